@@ -1,0 +1,271 @@
+#include "kernel/event_queue.hpp"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+
+namespace weir {
+namespace {
+
+/// So few events are quicker in the sorted array alone.
+constexpr std::size_t tooFewForARung = 12;
+
+constexpr auto later = [](const Event& first, const Event& second) { return second.before(first); };
+
+/// About the square root: then a new event seldom falls into the bucket that is already sorted.
+double bucketSizeFor(std::size_t events) { return std::sqrt(static_cast<double>(events)); }
+
+}  // namespace
+
+EventQueue::EventQueue() {
+    rungsEnd_ = rungs_.data();
+    near_.resize(shortRun + 2, {infinity, 0, nullptr, 0});
+    top_ = near_.data();
+    shortEnd_ = top_ + shortRun;
+}
+
+void EventQueue::reserveNear(std::size_t count) {
+    if (count + 2 <= near_.size()) return;
+    const std::ptrdiff_t used = top_ - near_.data();
+    near_.resize(count + count / 2 + 2);
+    top_ = near_.data() + used;
+    shortEnd_ = near_.data() + shortRun;
+}
+
+void EventQueue::extend(Bucket& bucket) {
+    if (spareChunks_ == nullptr) {
+        const std::size_t count = std::size_t{8} << std::min<std::size_t>(chunks_.size(), 8);
+        Chunk* fresh = chunks_.emplace_back(std::make_unique_for_overwrite<Chunk[]>(count)).get();
+        for (std::size_t at = count; at-- > 0;) fresh[at].older = std::exchange(spareChunks_, &fresh[at]);
+    }
+    Chunk* chunk = std::exchange(spareChunks_, spareChunks_->older);
+    chunk->older = bucket.newest;
+    bucket = {chunk->events.data(), chunk->events.data() + Chunk::capacity, chunk};
+}
+
+/// Empties the bucket, newest event first.
+template <class Visit>
+void EventQueue::drain(Bucket& bucket, Visit visit) {
+    const Bucket taken = std::exchange(bucket, {});
+    for (Chunk* chunk = taken.newest; chunk != nullptr;) {
+        const Event* end = chunk == taken.newest ? taken.end : chunk->events.data() + Chunk::capacity;
+        if (chunk->older != nullptr) {
+            __builtin_prefetch(&chunk->older->older);
+            for (std::size_t at = 0; at < Chunk::capacity; at += 2) __builtin_prefetch(&chunk->older->events[at]);
+        }
+        while (end != chunk->events.data()) visit(*--end);
+        Chunk* older = std::exchange(chunk->older, spareChunks_);
+        spareChunks_ = std::exchange(chunk, older);
+    }
+}
+
+void EventQueue::insertInLongRun(double time, std::uint64_t order, Handler* handler, std::uint64_t payload) {
+    const Event event{time, order, handler, payload};
+    const auto nearSize = static_cast<std::size_t>(top_ - near_.data());
+    if (!top_[1 - shortRun].before(event)) {
+        reserveNear(nearSize + 1);
+        return insertNear(event);
+    }
+    late_.push_back(event);
+    std::push_heap(late_.begin(), late_.end(), later);
+    needsCare_ = true;
+    if (late_.size() <= nearSize / 4) return;
+
+    // The buckets are too coarse for what the model does now.
+    Bucket all;
+    const std::size_t count = nearSize + late_.size();
+    while (top_ != near_.data()) append(all, *top_--);
+    for (const Event& waiting : late_) append(all, waiting);
+    late_.clear();
+    spread(all, count);
+}
+
+void EventQueue::bringFrontForward() {
+    while (true) {
+        if (!late_.empty() && late_.front().before(*top_)) {
+            reserveNear(static_cast<std::size_t>(top_ - near_.data()) + 1);
+            *++top_ = late_.front();
+            std::pop_heap(late_.begin(), late_.end(), later);
+            late_.pop_back();
+        } else if (top_ == near_.data()) {
+            if (rungsEnd_ == rungs_.data()) break;
+            takeNextBucket();
+        } else if (cancelledInside_ != 0 && isCancelled(*top_)) {
+            --top_;
+            --cancelledInside_;
+        } else {
+            break;
+        }
+    }
+    needsCare_ = !late_.empty() || cancelledInside_ != 0;
+}
+
+void EventQueue::takeNextBucket() {
+    Rung& rung = rungsEnd_[-1];
+    Bucket* next = &rung.bucketAt(rung.next);
+    while (next->newest == nullptr && next != &rung.buckets.back()) ++next;
+    const bool wasLast = next == &rung.buckets.back();
+    rung.next = static_cast<double>(next - rung.buckets.data() + 1);
+    if (wasLast) --rungsEnd_;
+    if (next->newest == nullptr) return;
+
+    Bucket bucket = std::exchange(*next, {});
+    auto count = static_cast<std::size_t>(bucket.end - bucket.newest->events.data());
+    for (const Chunk* chunk = bucket.newest->older; chunk != nullptr; chunk = chunk->older) count += Chunk::capacity;
+    if (count > tooFewForARung && (wasLast || count * count > 64 * size_)) {
+        spread(bucket, count);
+    } else {
+        sortIntoNear(bucket, count);
+    }
+}
+
+void EventQueue::spread(Bucket& bucket, std::size_t count) {
+    if (rungsEnd_ == rungs_.data() + rungs_.size()) return sortIntoNear(bucket, count);
+
+    // Widths follow the median of a sample, which a heavy tail or one far event cannot stretch.
+    std::array<double, 15> sample{};
+    std::size_t sampled = 0;
+    const std::size_t stride = count / sample.size() + 1;
+    std::size_t place = 0;
+    for (const Chunk* chunk = bucket.newest; chunk != nullptr; chunk = chunk->older) {
+        const auto filled =
+            chunk == bucket.newest ? static_cast<std::size_t>(bucket.end - chunk->events.data()) : Chunk::capacity;
+        for (; place < filled; place += stride) sample[sampled++] = chunk->events[place].time;
+        place -= filled;
+    }
+    std::sort(sample.begin(), sample.begin() + static_cast<std::ptrdiff_t>(sampled));
+    const double lowest = sample[0];
+    const double halfSpan = (sample[sampled / 2] > lowest ? sample[sampled / 2] : sample[sampled - 1]) - lowest;
+
+    constexpr double halfSpansCovered = 12;
+    const double bucketsPerHalfSpan = std::ceil(static_cast<double>(count) / 1.5 / bucketSizeFor(count));
+    Rung& rung = *rungsEnd_++;
+    rung.next = 0;
+    if (halfSpan > 1e-290) {
+        rung.start = lowest - halfSpan / 4;
+        rung.scale = bucketsPerHalfSpan / halfSpan;
+        rung.last = bucketsPerHalfSpan * halfSpansCovered;
+    } else {
+        // Nearly all times are equal. They get the first bucket, and whatever is later gets the second.
+        rung.start = lowest;
+        rung.scale = 1e290;
+        rung.last = 1;
+    }
+    rung.buckets.assign(static_cast<std::size_t>(rung.last) + 1, {});
+    drain(bucket,
+          [&](const Event& event) { append(rung.bucketAt(std::max(0.0, rung.positionOf(event.time))), event); });
+
+    // What is earlier than the rung's start must find the first bucket gone, so that it goes to near_.
+    rung.next = 1;
+    std::size_t first = 0;
+    Bucket& earliest = rung.buckets[0];
+    for (const Chunk* chunk = earliest.newest; chunk != nullptr; chunk = chunk->older) first += Chunk::capacity;
+    if (first != 0) sortIntoNear(earliest, first - static_cast<std::size_t>(earliest.limit - earliest.end));
+}
+
+void EventQueue::sortIntoNear(Bucket& bucket, std::size_t count) {
+    reserveNear(count);
+    if (count <= 4) return drain(bucket, [this](const Event& event) { insertNear(event); });
+
+    if (unsorted_.size() < count) unsorted_.resize(count);
+    Event* const events = unsorted_.data();
+    Event* filled = events;
+    double lowest = infinity;
+    double highest = -infinity;
+    drain(bucket, [&](const Event& event) {
+        *filled++ = event;
+        lowest = std::min(lowest, event.time);
+        highest = std::max(highest, event.time);
+    });
+
+    Event* const sorted = near_.data() + 1;
+    top_ = sorted + count - 1;
+    const auto sortByComparison = [&] {
+        std::copy(events, filled, sorted);
+        if (!std::is_sorted(sorted, top_ + 1, later)) std::sort(sorted, top_ + 1, later);
+    };
+    if (highest - lowest < 1e-290) return sortByComparison();
+
+    // A counting sort into more slots than events leaves few out of order, and has no branch to mispredict.
+    const std::size_t slots = 3 * count;
+    const double scale = (static_cast<double>(slots) - 0.5) / (highest - lowest);
+    const auto slotFor = [=](const Event& event) { return static_cast<std::int64_t>((highest - event.time) * scale); };
+    slotStarts_.assign(slots, 0);
+    std::uint32_t* const starts = slotStarts_.data();
+    std::uint32_t fullest = 0;
+    for (const Event* event = events; event != filled; ++event) fullest = std::max(fullest, ++starts[slotFor(*event)]);
+    if (fullest > shortRun) return sortByComparison();
+    for (std::uint32_t total = 0, slot = 0; slot < slots; ++slot) total += std::exchange(starts[slot], total);
+    for (const Event* event = events; event != filled; ++event) sorted[starts[slotFor(*event)]++] = *event;
+
+    for (Event* next = sorted + 1; next <= top_; ++next) {
+        if (!next[-1].before(*next)) continue;
+        const Event event = *next;
+        Event* place = next;
+        for (; place[-1].before(event); --place) *place = place[-1];
+        *place = event;
+    }
+}
+
+std::size_t EventQueue::slotOf(std::uint64_t order) const {
+    const std::size_t mask = cancelled_.size() - 1;
+    std::size_t slot = (order * 0x9e3779b97f4a7c15U >> 32U) & mask;
+    while (cancelled_[slot] != 0 && cancelled_[slot] != order) slot = (slot + 1) & mask;
+    return slot;
+}
+
+bool EventQueue::isCancelled(const Event& event) const { return cancelled_[slotOf(event.order)] != 0; }
+
+void EventQueue::cancel(std::uint64_t order) {
+    --size_;
+    if (rungsEnd_ == rungs_.data() && top_ <= shortEnd_) {
+        for (Event* event = top_; event != near_.data(); --event) {
+            if (event->order != order) continue;
+            std::copy(event + 1, top_ + 1, event);
+            --top_;
+            return;
+        }
+    }
+    if (cancellations_ >= cancelled_.size() / 4) sweep();
+    cancelled_[slotOf(order)] = order;
+    ++cancellations_;
+    ++cancelledInside_;
+    needsCare_ = true;
+}
+
+/// Comes after about as many cancellations as there are events, so they cannot pile up and each costs little.
+void EventQueue::sweep() {
+    if (cancelledInside_ != 0) {
+        const auto gone = [this](const Event& event) { return isCancelled(event); };
+        top_ = std::remove_if(near_.data() + 1, top_ + 1, gone) - 1;
+        std::erase_if(late_, gone);
+        std::make_heap(late_.begin(), late_.end(), later);
+        for (Rung* rung = rungs_.data(); rung != rungsEnd_; ++rung) {
+            for (Bucket& bucket : rung->buckets) {
+                drain(bucket, [&](const Event& event) {
+                    if (!gone(event)) append(bucket, event);
+                });
+            }
+        }
+    }
+    cancelled_.assign(std::bit_ceil(std::max<std::size_t>(256, 3 * size_)), 0);
+    cancellations_ = cancelledInside_ = 0;
+}
+
+bool EventQueue::any(bool (*test)(const Event&)) {
+    const auto holds = [&](const Event& event) {
+        return (cancelledInside_ == 0 || !isCancelled(event)) && test(event);
+    };
+    if (std::any_of(near_.data() + 1, top_ + 1, holds) || std::any_of(late_.begin(), late_.end(), holds)) return true;
+    for (const Rung* rung = rungs_.data(); rung != rungsEnd_; ++rung) {
+        for (const Bucket& bucket : rung->buckets) {
+            for (const Chunk* chunk = bucket.newest; chunk != nullptr; chunk = chunk->older) {
+                const Event* end = chunk == bucket.newest ? bucket.end : chunk->events.data() + Chunk::capacity;
+                if (std::any_of(chunk->events.data(), end, holds)) return true;
+            }
+        }
+    }
+    return false;
+}
+
+}  // namespace weir

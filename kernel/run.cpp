@@ -1,0 +1,288 @@
+#include "kernel/run.hpp"
+
+#include <pthread.h>
+
+#include <boost/random/exponential_distribution.hpp>
+
+namespace weir {
+namespace {
+
+// An event's order, from the top: its rank, its place among ties, and whether it is in the background.
+constexpr unsigned rankShift = 61;
+constexpr std::uint64_t backgroundBit = 1;
+constexpr std::uint64_t tieUnit = 2;
+constexpr std::uint64_t tieMask = (std::uint64_t{1} << rankShift) - tieUnit;
+
+/// How far down the calling thread's stack the model's calls may go, with room left to report a loop.
+std::uintptr_t findStackFloor() {
+    pthread_attr_t attributes;
+    void* lowest = nullptr;
+    std::size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    const std::size_t usable = std::min(size, std::size_t{64} << 20U) / 4 * 3;
+    return std::bit_cast<std::uintptr_t>(lowest) + size - usable;
+}
+
+/// The furthest that a crossing is looked for in a run without a stop time.
+constexpr double endOfTime = 1e15;
+
+/// One to one, so shuffled ties stay unique.
+std::uint64_t shuffle(std::uint64_t tie) {
+    for (const std::uint64_t odd : {0xbf58476d1ce4e5b9U, 0x94d049bb133111ebU, 0x9e3779b97f4a7c15U}) {
+        tie = ((tie ^ (tie >> 29U)) & tieMask) * odd & tieMask;
+    }
+    return tie;
+}
+
+/// Sets the clock for one look ahead.
+class Preview : Pinned {
+public:
+    Preview(double& clock, double time) : clock_(clock), present_(std::exchange(clock, time)) {}
+    ~Preview() { clock_ = present_; }
+
+private:
+    double& clock_;
+    double present_;
+};
+
+}  // namespace
+
+Run::Run(const Plan& plan, const RunSettings& settings, Engine& engine, Signals& signals, std::atomic<bool>& interrupt)
+    : interrupt_(&interrupt),
+      shuffled_(settings.ties == TieBreak::Random),
+      settings_(&settings),
+      engine_(&engine),
+      signals_(&signals),
+      guard_(settings.loopLimit) {
+    const Key key = combineKeys(combineKeys(keyOf("weir"), settings.seed), settings.replication);
+    stopTime_ = settings.stopTime;
+    stepsLeft_ = stepsPerInstant_ = guard_.firstAllowance();
+    tieStep_ = settings.ties == TieBreak::Lifo ? -tieUnit : tieUnit;
+    tie_ = shuffled_ ? key & (tieMask >> 1U) & tieMask : settings.ties == TieBreak::Lifo ? tieMask : 0;
+    top_ = &tree_.emplace(plan, *this).allocateTop(key);
+    warmUp_.install(plan.top->self, *top_);
+}
+
+Run::~Run() {
+    closing_ = true;
+    observers_.clear();
+    warmUp_.timer.cancel();
+    tree_.reset();
+    services_.clear();
+}
+
+void Run::enter() {
+    thread_local const std::uintptr_t stackFloor = findStackFloor();
+    stackFloor_ = stackFloor;
+    movesObserved_ = signals_->agentMoved.connected();
+}
+
+void Run::build() { tree_->buildTop(*top_); }
+
+void Run::start() {
+    if (settings_->warmup > 0) warmUp_.timer.startAt(settings_->warmup, Rank::WarmUp);
+    tree_->startTop();
+    settle();
+}
+
+void Run::WarmUp::end() {
+    AgentTree& tree = of(context()).tree();
+    if (tree.onWarmUp) tree.onWarmUp();
+    tree.forEachBlock(owner(), [](Block& block) {
+        for (const Statistic& statistic : block.specAs().type->statistics) {
+            if (statistic.reset) statistic.reset(block);
+        }
+        block.answerFor([&block] { block.resetStatistics(); });
+        block.changed();
+    });
+}
+
+[[gnu::always_inline]] inline void Run::settle() {
+    while (true) {
+        Chain<Task>& tasks = moves_.empty() ? tests_ : moves_;
+        if (tasks.empty()) return;
+        Task& task = tasks.popFront();
+        Block& block = task.block();
+        block.answerFor([&] {
+            step(block);
+            task.run();
+        });
+    }
+}
+
+/// The event loop. The attentive one also serves slots, C++ predicates and single steps.
+template <bool Attentive>
+Run::Halt Run::runEvents(double limit, bool single) {
+    const double latest = std::min(limit, std::numeric_limits<double>::max());
+    while (!interrupt_->load(std::memory_order_relaxed)) {
+        const Event& next = queue_.front();
+        const double time = next.time;
+        const std::uint64_t order = next.order;
+        if (time > latest) return haltAt(limit);
+        if ((order & backgroundBit) != 0) [[unlikely]] {
+            if (stopTime_ == infinity && exhausted()) return haltAt(limit);
+            --backgroundEvents_;
+            ++backgroundEventsRun_;
+        }
+        const Handler handler = *next.handler;
+        const std::uint64_t payload = next.payload;
+        queue_.pop();
+
+        stepsLeft_ = time > now_ ? stepsPerInstant_ : stepsLeft_;
+        now_ = time;
+        ++events_;
+        fingerprint_ = (std::rotl(fingerprint_, 23) ^ std::bit_cast<std::uint64_t>(time)) * 0x9e3779b97f4a7c15U + order;
+        handler.block->answerFor([&] {
+            step(*handler.block);
+            handler.call(*handler.block, payload);
+        });
+
+        if constexpr (Attentive) {
+            // The block may go with its agent while things settle.
+            const Value keep = handler.block;
+            if (!std::exchange(nothingChanged_, false)) handler.block->owner().onChange();
+            settle();
+            signals_->eventExecuted.emit(*std::launder(handler.block));
+            if (single) break;
+        } else {
+            settle();
+        }
+    }
+    return Halt::Interrupted;
+}
+
+Run::Halt Run::advance(double limit, bool single) {
+    limit = std::max(now_, std::min(limit, stopTime_));
+    nothingChanged_ = false;
+    const bool attentive = single || announcing_ || signals_->eventExecuted.connected();
+    return attentive ? runEvents<true>(limit, single) : runEvents<false>(limit, single);
+}
+
+bool Run::exhausted() {
+    return queue_.size() == backgroundEvents_ &&
+           !queue_.any([](const Event& event) { return event.handler->block->awaited(); });
+}
+
+Run::Halt Run::haltAt(double limit) {
+    ranOutOfEvents_ = exhausted();
+    if (ranOutOfEvents_ && stopTime_ == infinity) return Halt::Ended;
+    now_ = limit;
+    ranOutOfEvents_ = ranOutOfEvents_ && limit == stopTime_;
+    return limit == stopTime_ ? Halt::Ended : Halt::AtLimit;
+}
+
+double Run::nextTime() {
+    return stopTime_ == infinity && exhausted() ? now_ : std::min(queue_.front().time, stopTime_);
+}
+
+void Run::perform(const std::function<void(Context&)>& action) {
+    madeProgress();
+    StandIn(*top_).answerFor([&] { action(*this); });
+    top_->onChange();
+    settle();
+}
+
+[[gnu::always_inline]] inline Ticket Run::enqueue(Handler& handler, double time, std::uint64_t payload, Rank rank,
+                                                  bool background) {
+    if (!(time >= now_ && time < infinity)) [[unlikely]] {
+        if (time == infinity) return Ticket::None;
+        fail("an event cannot come after a delay of ", time - now_);
+    }
+    tie_ += tieStep_;
+    const std::uint64_t order = static_cast<std::uint64_t>(rank) << rankShift | (shuffled_ ? shuffle(tie_) : tie_) |
+                                (background ? backgroundBit : 0);
+    backgroundEvents_ += background ? 1 : 0;
+    queue_.push(time, order, &handler, payload);
+    return Ticket{order};
+}
+
+Ticket Run::schedule(Handler& handler, double time, std::uint64_t payload, Rank rank) {
+    return enqueue(handler, time, payload, rank, false);
+}
+
+Ticket Run::scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) {
+    return enqueue(handler, time, payload, rank, true);
+}
+
+void Run::cancelEvent(Ticket ticket) {
+    if (closing_) return;
+    const auto order = static_cast<std::uint64_t>(ticket);
+    backgroundEvents_ -= order & backgroundBit;
+    queue_.cancel(order);
+}
+
+void Run::madeProgress() {
+    stepsLeft_ = stepsPerInstant_;
+    guard_.forgive();
+}
+
+void Run::reviewSteps(const Block& block) { stepsLeft_ = guard_.review(block, tree_->living() + queue_.size()); }
+
+double Run::firstCrossing(const std::function<void()>& evaluate, double horizon) {
+    const auto probe = [&](double time, Outcome& outcome) {
+        const Preview preview(now_, time);
+        const Reading recording(reading_, memory_, nullptr, &outcome);
+        evaluate();
+    };
+    const std::int64_t steps = stepsLeft_;
+    const double found =
+        crossings_.find(std::cref(probe), now_, std::min({horizon, stopTime_, endOfTime}), horizon < infinity);
+    stepsLeft_ = steps;
+    return found;
+}
+
+double Run::valueAt(double time, const std::function<double()>& evaluate) {
+    const Preview preview(now_, time);
+    const Reading unwatched(reading_, memory_, nullptr);
+    return evaluate();
+}
+
+void Run::announceChanges() {
+    if (!std::exchange(announcing_, true)) *interrupt_ = true;
+}
+
+Value Run::create(const AgentType& type, Agent& creator, Key key, std::span<const Setting> settings, bool flowing) {
+    return tree_->create(static_cast<const AgentPlan&>(type), creator, key, settings, flowing);
+}
+
+Agent& Run::addTo(Population& population, std::span<const Setting> settings) {
+    return tree_->addTo(population, settings);
+}
+
+void Run::destroy(Agent& agent) {
+    if (&agent == top_) {
+        engine_->finish();
+    } else {
+        tree_->end(agent, Agent::Life::Removed);
+    }
+}
+
+void Run::abandoned(Agent& agent) {
+    if (!closing_) tree_->abandoned(agent);
+}
+
+void Run::subscribe(Observer& observer) {
+    observers_[&observer] = {
+        signals_->stateChanged.connect([&observer](EngineState state) { observer.stateChanged(state); }),
+        signals_->eventExecuted.connect([&observer](const Block& block) { observer.eventExecuted(block); }),
+        signals_->agentMoved.connect([&observer](const Move& move) { observer.agentMoved(move); }),
+        signals_->runEnded.connect([&observer](Context& /*context*/) { observer.runEnded(); }),
+        signals_->error.connect([&observer](const Failure& failure) { observer.failed(failure.error); })};
+    movesObserved_ = true;
+    *interrupt_ = true;
+}
+
+void Run::publish(const Move& move) {
+    if (move.step <= Move::Step::Started) move.agent.stay.startedAt = move.step == Move::Step::Started ? now_ : missing;
+    signals_->agentMoved.emit(move);
+}
+
+double Run::exponential(Random& random) { return boost::random::exponential_distribution<double>()(random); }
+
+void Run::print(std::string_view line) {
+    if (settings_->print) settings_->print(line);
+}
+
+}  // namespace weir

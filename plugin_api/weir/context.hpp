@@ -1,0 +1,209 @@
+// What a block may ask of the run that it is in. Call it only from the model's thread.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "weir/chain.hpp"
+#include "weir/memory.hpp"
+#include "weir/observable.hpp"
+#include "weir/observer.hpp"
+#include "weir/random.hpp"
+#include "weir/value.hpp"
+
+namespace weir {
+
+class Agent;
+class Block;
+class Population;
+struct AgentType;
+
+/// The order of events within one instant.
+enum class Rank : std::uint8_t { WarmUp = 1, Calendar, Ordinary, GiveUp, Arrival, Last };
+
+/// A background event does not by itself keep a run without a stop time alive; see Block::awaited().
+enum class Presence : std::uint8_t { Foreground, Background };
+
+/// Identifies a pending event.
+enum class Ticket : std::uint64_t { None };
+
+/// What an event calls. It must outlive its pending events.
+struct Handler {
+    void (*call)(Block& block, std::uint64_t payload);
+    Block* block;
+};
+
+/// Work put off until the current action has ended. Deferring it twice runs it once.
+class Task : public Link {
+public:
+    Task(Block& block, void (*call)(Task&)) : call_(call), block_(&block) {}
+    ~Task() {
+        if (linked()) unlink();
+    }
+    void run() { call_(*this); }
+    [[nodiscard]] Block& block() const { return *block_; }
+
+private:
+    void (*call_)(Task&);
+    Block* block_;
+};
+
+/// When a task runs. All moves are made before each test.
+enum class Phase : std::uint8_t {
+    Refill,  ///< A move, ahead of the other moves.
+    Move,
+    Test
+};
+
+/// A value for one parameter or variable of a new agent.
+struct Setting {
+    std::size_t slot;
+    Value value;
+};
+
+/// One per run, shared by a plugin's blocks. It outlives them.
+class Service : Pinned {
+public:
+    virtual ~Service() = default;
+};
+
+class Context : Pinned {
+public:
+    [[nodiscard]] double now() const { return now_; }
+    [[nodiscard]] double stopTime() const { return stopTime_; }
+    [[nodiscard]] Agent& top() const { return *top_; }
+    Memory& memory() { return memory_; }
+
+    // Events. Timer wraps these for the common case.
+
+    /// `time` must not be in the past. An event at infinity never comes, and has no ticket.
+    virtual Ticket schedule(Handler& handler, double time, std::uint64_t payload, Rank rank) = 0;
+    virtual Ticket scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) = 0;
+    /// Cancels the event, if the ticket has one, and clears the ticket. The event must not have run.
+    void cancel(Ticket& ticket) {
+        if (ticket != Ticket::None) cancelEvent(std::exchange(ticket, Ticket::None));
+    }
+
+    void defer(Task& task, Phase phase) {
+        if (task.linked()) return;
+        if (phase == Phase::Refill) {
+            moves_.pushFront(task);
+        } else {
+            (phase == Phase::Move ? moves_ : tests_).pushBack(task);
+        }
+    }
+
+    // The loop guard.
+
+    /// Counts one step of anything that could go on for ever without time passing.
+    void step(const Block& block) {
+        if (--stepsLeft_ < 0) [[unlikely]] {
+            reviewSteps(block);
+        }
+    }
+    /// One item of a finite supply was used up, so the steps so far were no loop.
+    virtual void madeProgress() = 0;
+    /// Call where calls can nest without bound.
+    void guardRecursion(const Block& block) {
+        if (std::bit_cast<std::uintptr_t>(__builtin_frame_address(0)) < stackFloor_) [[unlikely]] {
+            reviewRecursion(block);
+        }
+    }
+
+    /// A number that moves on whenever anything happens but background events.
+    [[nodiscard]] virtual std::uint64_t activity() const = 0;
+
+    // Watching. Watch wraps these.
+
+    /// The watched evaluation under way, if any.
+    Reading*& reading() { return reading_; }
+    /// Tells a watched evaluation that its result depends on `source`.
+    void read(Observable& source) {
+        if (reading_ != nullptr) reading_->read(source);
+    }
+    /// The first time up to `horizon` at which a comparison in `evaluate` comes out differently, or infinity.
+    virtual double firstCrossing(const std::function<void()>& evaluate, double horizon) = 0;
+    /// What a pure `evaluate` would give at another time, if no event came between.
+    virtual double valueAt(double time, const std::function<double()>& evaluate) = 0;
+    /// From now on, an agent's onChange() follows each of its events.
+    virtual void announceChanges() = 0;
+    /// Leaves out that onChange() for the current event.
+    void nothingChanged() { nothingChanged_ = true; }
+
+    // Agents.
+
+    /// A new flowing agent with only the model's attributes. The flow holds its one reference.
+    virtual Agent& createFlowing() = 0;
+    /// A new agent of a type, started. It lives while something refers to it. `key` names its random streams.
+    virtual Value create(const AgentType& type, Agent& creator, Key key, std::span<const Setting> settings,
+                         bool flowing) = 0;
+    virtual Agent& addTo(Population& population, std::span<const Setting> settings) = 0;
+    /// Runs onDestroy at once. The agent's blocks, events and links go when the current action has ended.
+    virtual void destroy(Agent& agent) = 0;
+    /// The same at the end of a flow, for an agent that no block holds. Its values stay readable.
+    virtual void retire(Agent& agent) = 0;
+    /// Numbers an agent that enters the flow for the first time.
+    std::uint64_t nextAgentId() { return ++created_; }
+
+    // Observing.
+
+    /// Until `unsubscribe`, or the end of the model.
+    virtual void subscribe(Observer& observer) = 0;
+    virtual void unsubscribe(Observer& observer) = 0;
+    [[nodiscard]] bool movesObserved() const { return movesObserved_; }
+    virtual void publish(const Move& move) = 0;
+
+    // The rest.
+
+    /// A number that is higher at each call, for blocks that must agree on an order.
+    std::uint64_t nextSerial() { return ++serial_; }
+    /// An exponential draw with mean 1.
+    virtual double exponential(Random& random) = 0;
+    virtual void print(std::string_view line) = 0;
+
+    virtual bool pauseSimulation() = 0;
+    virtual bool runSimulation() = 0;
+    virtual bool finishSimulation() = 0;
+    virtual bool stopSimulation() = 0;
+
+    /// Whether the whole model is being taken down, so that destructors need keep nothing in order.
+    [[nodiscard]] bool closing() const { return closing_; }
+
+    /// The run's one T, made on first use. T has `static constexpr Key key` and is constructed from the context.
+    template <class T>
+    T& service() {
+        std::unique_ptr<Service>& slot = serviceSlot(T::key);
+        if (!slot) slot = std::make_unique<T>(*this);
+        return static_cast<T&>(*slot);
+    }
+
+protected:
+    friend class Agent;
+    ~Context() = default;
+
+    virtual void cancelEvent(Ticket ticket) = 0;
+    virtual void reviewSteps(const Block& block) = 0;
+    virtual void reviewRecursion(const Block& block) = 0;
+    virtual void abandoned(Agent& agent) = 0;
+    virtual std::unique_ptr<Service>& serviceSlot(Key key) = 0;
+
+    double now_ = 0;
+    std::int64_t stepsLeft_ = 0;
+    Chain<Task> moves_;
+    Chain<Task> tests_;
+    bool movesObserved_ = false;
+    bool nothingChanged_ = false;
+    bool closing_ = false;
+    std::uint64_t created_ = 0;
+    std::uint64_t serial_ = 0;
+    Reading* reading_ = nullptr;
+    std::uintptr_t stackFloor_ = 0;
+    double stopTime_ = infinity;
+    Agent* top_ = nullptr;
+    Memory memory_;
+};
+
+}  // namespace weir

@@ -1,0 +1,111 @@
+// Events and deferred work that a block keeps by value. Each is cancelled when it is destroyed.
+#pragma once
+
+#include "weir/block.hpp"
+
+namespace weir {
+
+/// At most one pending event.
+class Timer : Pinned {
+public:
+    /// Calls a member function of the block.
+    template <auto Method>
+    Timer(Block& block, Call<Method> /*method*/)
+        : handler_{[](Block& target, std::uint64_t timer) {
+                       fired(timer);
+                       Call<Method>::on(target);
+                   },
+                   &block} {}
+
+    /// For a class derived from Timer: calls `static void Derived::ring(Timer&)`.
+    template <class Derived>
+    Timer(Block& block, std::type_identity<Derived> /*derived*/)
+        : handler_{[](Block& /*target*/, std::uint64_t timer) { Derived::ring(fired(timer)); }, &block} {}
+
+    ~Timer() { cancel(); }
+
+    /// These replace the pending event, if there is one.
+    void startIn(double delay, Rank rank = Rank::Ordinary) { startAt(context().now() + delay, rank); }
+    void startAt(double time, Rank rank = Rank::Ordinary, Presence presence = Presence::Foreground) {
+        cancel();
+        due_ = time;
+        const auto self = std::bit_cast<std::uint64_t>(this);
+        ticket_ = presence == Presence::Foreground ? context().schedule(handler_, time, self, rank)
+                                                   : context().scheduleInBackground(handler_, time, self, rank);
+    }
+
+    void cancel() {
+        if (active()) context().cancel(ticket_);
+    }
+
+    [[nodiscard]] bool active() const { return ticket_ != Ticket::None; }
+    /// The time that it was last set for.
+    [[nodiscard]] double due() const { return due_; }
+
+private:
+    [[nodiscard]] Context& context() const { return handler_.block->context(); }
+
+    static Timer& fired(std::uint64_t payload) {
+        auto& timer = *std::bit_cast<Timer*>(payload);
+        timer.ticket_ = Ticket::None;
+        return timer;
+    }
+
+    Handler handler_;
+    Ticket ticket_ = Ticket::None;
+    double due_ = 0;
+};
+
+/// One event for each agent that a block holds, such as the end of its delay. The ticket is kept in the agent's stay.
+class AgentTimer : Pinned {
+public:
+    /// Calls a member function of the block that takes the agent.
+    template <auto Method>
+    AgentTimer(Block& block, Call<Method> /*method*/)
+        : handler_{[](Block& target, std::uint64_t payload) {
+                       auto& agent = *std::bit_cast<Agent*>(payload);
+                       agent.stay.ticket = Ticket::None;
+                       Call<Method>::on(target, agent);
+                   },
+                   &block} {}
+
+    /// The agent must have no pending event.
+    void startIn(Agent& agent, double delay, Rank rank = Rank::Ordinary) {
+        Context& context = handler_.block->context();
+        agent.stay.due = context.now() + delay;
+        agent.stay.ticket = context.schedule(handler_, agent.stay.due, std::bit_cast<std::uint64_t>(&agent), rank);
+    }
+
+    [[nodiscard]] Block& block() const { return *handler_.block; }
+
+private:
+    Handler handler_;
+};
+
+/// The times of a series of events. Equal gaps are multiplied, not added, so that a hundred times 0.01 is 1.
+class Metronome {
+public:
+    double after(double now, double gap) {
+        if (gap != gap_ || now != origin_ + beats_ * gap_) *this = Metronome(now, gap);
+        return origin_ + ++beats_ * gap_;
+    }
+
+    explicit Metronome(double origin = 0, double gap = 0) : origin_(origin), gap_(gap) {}
+
+private:
+    double origin_;
+    double gap_;
+    double beats_ = 0;
+};
+
+/// Calls a member function once the current action has ended.
+class Deferred : Task {
+public:
+    template <auto Method>
+    Deferred(Block& block, Call<Method> /*method*/) : Task(block, [](Task& task) { Call<Method>::on(task.block()); }) {}
+
+    void request(Phase phase = Phase::Move) { block().context().defer(*this, phase); }
+    [[nodiscard]] bool requested() const { return linked(); }
+};
+
+}  // namespace weir
