@@ -1,0 +1,38 @@
+// The rules by which requests are served, across all pools.
+//
+// A set is taken whole or not at all. Requests are served by priority, then suspended before new, then in the order of
+// asking. Unless a pool allows overtaking, its free units are kept for an earlier request that needs more of them.
+#pragma once
+
+#include "claims.hpp"
+
+namespace weir::resources {
+
+Terms termsFor(Client& client, double priority, bool preempts = false, WhenPreempted policy = WhenPreempted::Never);
+
+/// Whether a new request would be served at once.
+bool canAcquire(const User* user, std::span<const Need> needs, const Terms& terms);
+/// Serves the user's request at once, or has it wait. Returns whether it was served.
+bool acquire(User& user, std::span<const Need> needs, const Terms& terms);
+void cancel(Request& request);
+
+/// Serves one waiting request that involves this pool, if any can be.
+void serveNext(Pool& pool);
+
+/// Takes up to `quantity` units from a holder, as its policy says. `working` leaves it the units that are down.
+void evict(Share& victim, double quantity, bool working);
+
+/// Gives back some of a share's units, or all and the share with them.
+void giveBack(Share& share, double quantity = infinity);
+/// Gives back each share for which `test` holds.
+template <class Test>
+void giveBackIf(User& user, Test test) {
+    for (Share* share = user.shares; share != nullptr;) {
+        Share& each = *std::exchange(share, share->next);
+        if (test(each)) giveBack(each);
+    }
+}
+/// Before a user dies.
+void abandon(User& user);
+
+}  // namespace weir::resources

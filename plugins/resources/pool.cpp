@@ -1,0 +1,255 @@
+#include "pool.hpp"
+
+#include <algorithm>
+
+#include "allocation.hpp"
+#include "blocks.hpp"
+
+namespace weir::resources {
+namespace {
+
+/// Stands for a Lease among the pool's users.
+class LeaseUser final : public User, public Client, public Lease::Handle {
+public:
+    LeaseUser(Lease& lease, Block& client) : User(client.context()), lease_(&lease), client_(&client) {}
+
+    void end() override {
+        lease_ = nullptr;
+        abandon(*this);
+        context->memory().discard(this);
+    }
+
+    void suspend() override {
+        if (suspensions_++ == 0 && lease_ != nullptr) lease_->setSuspended(true);
+    }
+    void resume() override {
+        if (--suspensions_ == 0 && lease_ != nullptr) lease_->setSuspended(false);
+    }
+    void granted(User& /*user*/) override { lease_->granted(); }
+    Block& asBlock() override { return *client_; }
+
+private:
+    Lease* lease_;
+    Block* client_;
+    int suspensions_ = 0;
+};
+
+bool isCount(double number) { return number >= 0 && number == std::floor(number); }
+
+}  // namespace
+
+void Pool::declare(Declaration<Pool>& d) {
+    d.implements<ResourcePool>();
+    d.implements<Pool>();
+    d.parameter("capacity", &Spec::capacity, "The number of units.").byDefault(infinity).atLeast(0).whole().atStart();
+    d.parameter("schedule", &Spec::schedule, "The Schedule whose value is the number of units.").atStart();
+    d.parameter("endOfShift", &Spec::endOfShift, "When capacity falls, jobs finish, or are suspended as by preemption.")
+        .oneOf({"FINISH", "SUSPEND"});
+    d.parameter("overtaking", &Spec::overtaking, "A small request may pass a larger one ahead of it.");
+    d.function<&Pool::busy>("busy", {}, "The units that are held and not down.");
+    d.function<&Pool::idle>("idle", {}, "The units that are free.");
+    d.function<&Pool::capacity>("capacity", {}, "The units on shift.");
+    d.function<&Pool::setCapacity>("setCapacity", {"n"},
+                                   "Changes the number of units, until the schedule's next step if it has one.");
+    d.statistic("utilization", &Pool::utilization, "Busy unit-time over scheduled unit-time, without overtime.");
+    d.statistic("overtime", &Pool::overtime, "The unit-time worked beyond the capacity.").summed();
+    d.statistic("inUse", &Pool::inUse_, "The busy units.");
+    d.status(&Pool::status);
+}
+
+void Pool::prepare() {
+    ranking_.emplace(evictable_, context().memory());
+    resetStatistics();
+    const auto& spec = specAs<Spec>();
+    if (!spec.schedule) return resize(spec.capacity(*this));
+    Schedule& schedule = spec.schedule(*this);
+    schedule_ = &schedule;
+    schedule.followers.pushBack(*this);
+    scheduleStepped();
+}
+
+void Pool::scheduleStepped() {
+    const Schedule& schedule = *schedule_.pointer<Schedule>();
+    answerFor([&] {
+        if (!isCount(schedule.value()))
+            fail(schedule.path(), " gives ", schedule.value(), ", which is no number of units");
+        resize(schedule.value());
+    });
+}
+
+void Pool::setCapacity(double capacity) {
+    if (!isCount(capacity)) fail(path(), " cannot have a capacity of ", capacity);
+    resize(capacity);
+}
+
+void Pool::resize(double capacity) {
+    alter([&] {
+        capacity_ = capacity;
+        if (units_) units_->setOnShift(capacity);
+    });
+    largestCapacity_ = std::max(largestCapacity_, capacity);
+    // Jobs that end at this very instant end first.
+    if (held_ > capacity_ && specAs<Spec>().endOfShift == EndOfShift::Suspend) shiftEnd_.startIn(0, Rank::GiveUp);
+}
+
+void Pool::endShift() {
+    while (Share* victim = held_ > capacity_ ? evictable_.last() : nullptr) evict(*victim, held_ - capacity_, false);
+}
+
+void Pool::dispatch() { serveNext(*this); }
+
+bool Pool::request(Lease& lease, Block& client, double quantity, double priority) {
+    if (!isCount(quantity) || quantity == infinity) fail("cannot seize ", quantity, " units");
+    lease.release();
+    auto* user = context().memory().make<LeaseUser>(lease, client);
+    lease.handle = user;
+    const Need need{this, quantity};
+    return acquire(*user, {&need, 1}, termsFor(*user, priority));
+}
+
+void Pool::hand(Share& share, double quantity) {
+    alter([&] {
+        if (!share.linked())
+            share.terms.policy == WhenPreempted::Never ? secure_.pushBack(share) : ranking_->insert(share);
+        held_ += quantity;
+        share.quantity += quantity;
+        for (auto left = units_ ? static_cast<std::size_t>(quantity) : 0; left > 0; --left) units_->assign(share);
+    });
+}
+
+void Pool::takeBack(Share& share, double quantity) {
+    alter([&] {
+        held_ -= quantity;
+        share.quantity -= quantity;
+        if (share.quantity == 0 && share.linked()) {
+            if (share.terms.policy != WhenPreempted::Never) ranking_->forget(share);
+            share.unlink();
+        }
+        for (auto left = units_ ? static_cast<std::size_t>(quantity) : 0; left > 0; --left) units_->unassign(share);
+    });
+}
+
+Share* Pool::nextVictim(double priority, const User* spared, const Share* after) const {
+    Share* share = after != nullptr ? evictable_.before(*after) : evictable_.last();
+    for (; share != nullptr && share->terms.priority < priority; share = evictable_.before(*share)) {
+        if (share->user != spared && share->quantity > share->down) return share;
+    }
+    return nullptr;
+}
+
+bool Pool::canEvict(double quantity, double priority, const User* spared) const {
+    for (const Share* share = nullptr; (share = nextVictim(priority, spared, share)) != nullptr;) {
+        if ((quantity -= share->quantity - share->down) <= 0) return true;
+    }
+    return false;
+}
+
+void Pool::addLane(Lane& lane, double quantity) {
+    lanes.push_back(&lane);
+    preemptingLanes_ += lane.preempts ? 1 : 0;
+    largestRequest_ = std::max(largestRequest_, quantity);
+}
+
+void Pool::removeLane(Lane& lane) {
+    std::erase(lanes, &lane);
+    preemptingLanes_ -= lane.preempts ? 1 : 0;
+}
+
+Units& Pool::units() {
+    if (units_) return *units_;
+    units_ = std::make_unique<Units>();
+    units_->setOnShift(std::max(capacity_, held_));
+    for (const Chain<Share>* holders : {&evictable_, &secure_}) {
+        for (Share& share : *holders) {
+            for (auto left = static_cast<std::size_t>(share.quantity); left > 0; --left) units_->assign(share);
+        }
+    }
+    units_->setOnShift(capacity_);
+    return *units_;
+}
+
+/// The most units that a request could get if nothing but schedules and repairs went on.
+double Pool::mostAhead(bool preempts) const {
+    const auto* schedule = schedule_.pointer<Schedule>();
+    double most = std::max(capacity_, schedule != nullptr && schedule->owner().alive() ? schedule->highestAhead() : 0);
+    for (const Share& share : secure_) most -= share.user->temporary() ? 0 : share.quantity;
+    for (const Share& share : evictable_) most -= preempts ? 0 : share.quantity;
+    return most;
+}
+
+bool Pool::hasHopefulWaiter(bool repairsCount) const {
+    const auto hopeless = [](const Lane* lane, const Need& need) {
+        return need.pool == nullptr || need.quantity > need.pool->mostAhead(lane->preempts);
+    };
+    return std::any_of(lanes.begin(), lanes.end(), [&](const Lane* lane) {
+        const Request& head = lane->head();
+        const auto barsWay = [&](const Lane* other) {
+            return other->head().terms.before(head.terms) && other->needOf(*this) > mostAhead(other->preempts);
+        };
+        return lane->needOf(*this) > free() && (!head.user->temporary() || (repairsCount && head.user->matters())) &&
+               std::none_of(lane->needs.begin(), lane->needs.end(),
+                            [&](const Need& need) { return hopeless(lane, need); }) &&
+               (allowsOvertaking() || std::none_of(lanes.begin(), lanes.end(), barsWay));
+    });
+}
+
+void Pool::dismantle() {
+    for (Chain<Share>* holders : {&evictable_, &secure_}) {
+        while (!holders->empty()) giveBack(*holders->first());
+    }
+    std::vector<Share*> evicted;
+    for (const Lane* lane : lanes) {
+        for (const Entry& entry : lane->entries) {
+            if (entry.request->resumes != nullptr) evicted.push_back(entry.request->resumes);
+        }
+    }
+    for (Share* share : evicted) giveBack(*share);
+    for (Lane* lane : lanes) {
+        for (Need& need : lane->needs) need.pool = need.pool == this ? nullptr : need.pool;
+    }
+}
+
+Pool::Totals Pool::totals() const {
+    const double elapsed = now() - accountedAt_;
+    const double regular = std::min(inUse_.value(), capacity_);
+    return {totals_.regular + regular * elapsed, totals_.overtime + (inUse_.value() - regular) * elapsed,
+            totals_.scheduled + std::min(capacity_, 1e200) * elapsed};
+}
+
+double Pool::utilization() const {
+    const Totals all = totals();
+    return all.scheduled > 0 && all.scheduled < 1e100 ? all.regular / all.scheduled : missing;
+}
+
+void Pool::resetStatistics() {
+    totals_ = {};
+    accountedAt_ = now();
+}
+
+std::string Pool::status() const {
+    return capacity_ < infinity ? concat(busy(), " of ", capacity_, " busy") : concat(busy(), " busy");
+}
+
+void Pool::remark(std::vector<std::string>& remarks, bool /*ranOutOfEvents*/) const {
+    if (largestRequest_ <= largestCapacity_) return;
+    remarks.push_back(concat(path(), " was asked for ", largestRequest_,
+                             largestRequest_ == 1 ? " unit" : " units at once", ", but never had more than ",
+                             largestCapacity_));
+}
+
+void Pool::addDependencies(std::vector<Dependency>& dependencies) const {
+    if (lanes.empty() || hasHopefulWaiter(true)) return;
+    for (const Chain<Share>* holders : {&evictable_, &secure_}) {
+        for (const Share& share : *holders) {
+            const Agent* agent = share.user->agent();
+            if (agent == nullptr || agent->stay.holder == nullptr) return dependencies.clear();
+            dependencies.push_back({Dependency::Form::HeldBy, agent, agent->stay.holder});
+        }
+    }
+}
+
+void declarePool(Registry& registry) {
+    registry.block<Pool>("ResourcePool", "Units, such as nurses or machines, that agents seize and release.");
+}
+
+}  // namespace weir::resources

@@ -1,0 +1,120 @@
+// The ResourcePool block: its capacity, its holders and its statistics. allocation.hpp decides who is served.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "claims.hpp"
+#include "units.hpp"
+#include "weir/declaration.hpp"
+#include "weir/resource_pool.hpp"
+#include "weir/schedule.hpp"
+#include "weir/timer.hpp"
+
+namespace weir::resources {
+
+class Pool final : public ResourcePool, Schedule::Follower {
+public:
+    /// Its own blocks need more of a pool than the public interface gives.
+    static constexpr const char* interfaceName = "a ResourcePool block";
+
+    enum class EndOfShift : std::uint8_t { Finish, Suspend };
+
+    struct Spec : BlockSpec {
+        Expr<double> capacity;
+        Ref<Schedule> schedule;
+        EndOfShift endOfShift = EndOfShift::Finish;
+        bool overtaking = false;
+        void check(Checker& checker) override { checker.atMostOneOf({"capacity", "schedule"}); }
+    };
+
+    static void declare(Declaration<Pool>& d);
+
+    bool request(Lease& lease, Block& client, double quantity, double priority) override;
+    [[nodiscard]] double busy() const override { return held_ - (units_ ? units_->downAndHeld() : 0); }
+    [[nodiscard]] double idle() const override { return std::max(0.0, free()); }
+    [[nodiscard]] double capacity() const { return capacity_; }
+    void setCapacity(double capacity);
+
+    /// Negative during overtime.
+    [[nodiscard]] double free() const { return capacity_ - held_ - (units_ ? units_->downAndIdle() : 0); }
+    [[nodiscard]] bool allowsOvertaking() const { return specAs<Spec>().overtaking; }
+    [[nodiscard]] bool hasSchedule() const { return !schedule_.isNull(); }
+
+    void hand(Share& share, double quantity);
+    void takeBack(Share& share, double quantity);
+    /// The holder of the lowest priority below `priority`, and among equals the latest started.
+    [[nodiscard]] Share* nextVictim(double priority, const User* spared, const Share* after = nullptr) const;
+    [[nodiscard]] bool canEvict(double quantity, double priority, const User* spared) const;
+
+    void addLane(Lane& lane, double quantity);
+    void removeLane(Lane& lane);
+    /// Has the waiting requests looked at among the moves.
+    void wake() {
+        if (!lanes.empty() && (free() > 0 || preemptingLanes_ != 0)) dispatch_.request();
+    }
+    /// Whether repairs and coming shifts could serve a request that is short of this pool's units.
+    [[nodiscard]] bool hasHopefulWaiter(bool repairsCount) const;
+
+    /// From now on the units are told apart.
+    Units& units();
+    /// Runs a change to the units, and keeps the statistics.
+    template <class Change>
+    void alter(Change change) {
+        account();
+        change();
+        inUse_.set(now(), busy());
+        changed();
+        wake();
+    }
+
+    void dismantle() override;
+    void resetStatistics() override;
+    void remark(std::vector<std::string>& remarks, bool ranOutOfEvents) const override;
+    void addDependencies(std::vector<Dependency>& dependencies) const override;
+
+    std::vector<Lane*> lanes;
+
+private:
+    /// Unit-time since the warm-up.
+    struct Totals {
+        double regular = 0;
+        double overtime = 0;
+        double scheduled = 0;
+    };
+
+    void prepare() override;
+    void scheduleStepped() override;
+    [[nodiscard]] bool awaitsStep() const override { return hasHopefulWaiter(true) || changes().awaited(); }
+    void resize(double capacity);
+    void endShift();
+    void dispatch();
+
+    [[nodiscard]] Totals totals() const;
+    void account() {
+        totals_ = totals();
+        accountedAt_ = now();
+    }
+    [[nodiscard]] double utilization() const;
+    [[nodiscard]] double overtime() const { return totals().overtime; }
+    [[nodiscard]] std::string status() const;
+    [[nodiscard]] double mostAhead(bool preempts) const;
+
+    double capacity_ = 0;
+    double held_ = 0;
+    std::unique_ptr<Units> units_;
+    std::size_t preemptingLanes_ = 0;
+    Chain<Share> evictable_;  ///< The next victim is last.
+    Chain<Share> secure_;
+    std::optional<Ranking<Share, Share::priorityOf>> ranking_;
+    Totals totals_;
+    double accountedAt_ = 0;
+    Level inUse_;
+    double largestCapacity_ = 0;
+    double largestRequest_ = 0;
+    Value schedule_;
+    Deferred dispatch_{*this, call<&Pool::dispatch>};
+    Timer shiftEnd_{*this, call<&Pool::endShift>};
+};
+
+}  // namespace weir::resources

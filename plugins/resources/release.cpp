@@ -1,0 +1,51 @@
+#include "blocks.hpp"
+#include "holdings.hpp"
+#include "weir/flow_block.hpp"
+
+namespace weir::resources {
+namespace {
+
+class Release final : public PassBlock {
+public:
+    struct Spec : PassBlock::Spec {
+        Ref<Pool> pool;
+        Expr<double> quantity;
+    };
+
+    static void declare(Declaration<Release>& d) {
+        PassBlock::declare(d);
+        d.parameter("pool", &Spec::pool, "The pool whose units it gives back; by default, all pools.").seesAgent();
+        d.parameter("quantity", &Spec::quantity, "How many units, the latest seized first; by default, all.")
+            .atLeast(0)
+            .whole()
+            .seesAgent();
+    }
+
+private:
+    void passing(Agent& agent) override {
+        const auto& spec = specAs<Spec>();
+        const Pool* pool = spec.pool ? &spec.pool(*this, &agent) : nullptr;
+        const double wanted = spec.quantity ? spec.quantity(*this, agent) : infinity;
+        Holdings* holdings = Holdings::find(agent);
+        if (holdings == nullptr) return;
+        double released = 0;
+        for (Share* share = holdings->shares; share != nullptr && released < wanted;) {
+            Share& each = *std::exchange(share, share->next);
+            if (pool != nullptr && each.pool != pool) continue;
+            const double quantity = std::min(wanted - released, each.quantity);
+            released += quantity;
+            giveBack(each, quantity);
+        }
+        if (released > 0 && released < wanted && wanted < infinity)
+            fail(agent.path(), " cannot release ", wanted, " units: it holds ", released);
+        holdings->dropIfEmpty();
+    }
+};
+
+}  // namespace
+
+void declareRelease(Registry& registry) {
+    registry.block<Release>("Release", "Gives back an agent's units as it passes. It stores nothing.");
+}
+
+}  // namespace weir::resources

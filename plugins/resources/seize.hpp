@@ -1,0 +1,119 @@
+// Waiting for units. Seize passes the agent on with them, and Service works with them first.
+#pragma once
+
+#include "holdings.hpp"
+#include "weir/waiting_block.hpp"
+#include "weir/watch.hpp"
+
+namespace weir::resources {
+
+struct NeedRecord : Record {
+    Ref<Pool> pool;
+    Expr<double> quantity;
+
+    static void declare(Fields<NeedRecord>& d) {
+        d.parameter("pool", &NeedRecord::pool, "A pool.").required().seesAgent();
+        d.parameter("quantity", &NeedRecord::quantity, "Its units.")
+            .byDefault(1)
+            .atLeast(0)
+            .finite()
+            .whole()
+            .seesAgent();
+    }
+};
+
+class Seize : public WaitingBlock, Client {
+public:
+    struct Spec : WaitingBlock::Spec {
+        Ref<Pool> pool;
+        Expr<double> quantity;
+        std::vector<std::vector<NeedRecord>> resourceSets;
+        Expr<double> priority;
+        Expr<bool> preempt;
+        WhenPreempted whenPreempted = WhenPreempted::Resume;
+        Expr<double> queueCapacity;
+        Action onSeize;
+        void check(Checker& checker) override;
+    };
+
+    template <class B>
+    static void declare(Declaration<B>& d) {
+        WaitingBlock::declare(d);
+        d.parameter("pool", &Spec::pool, "The pool, or an expression that gives one.").seesAgent();
+        d.parameter("quantity", &Spec::quantity, "How many of its units.")
+            .onlyWith("pool")
+            .byDefault(1)
+            .atLeast(0)
+            .finite()
+            .whole()
+            .seesAgent();
+        d.parameter(
+            "resourceSets", &Spec::resourceSets,
+            "Alternatives, each a list of pools and quantities that is taken whole. The first that is free is taken.");
+        d.parameter("priority", &Spec::priority, "Larger is served first.").byDefault(0).seesAgent();
+        d.parameter("preempt", &Spec::preempt, "It may take units from lower priorities.").byDefault(false).seesAgent();
+        d.parameter("whenPreempted", &Spec::whenPreempted,
+                    "What an agent does when units that it got here are taken away.")
+            .oneOf({"RESUME", "RESTART", "LEAVE", "NEVER"});
+        d.parameter("queueCapacity", &Spec::queueCapacity, "How many can wait.")
+            .byDefault(infinity)
+            .atLeast(0)
+            .whole()
+            .atStart();
+        d.parameter("onSeize", &Spec::onSeize, "Runs when an agent gets its units.").seesAgent();
+        d.port("outPreempted", &Seize::outPreempted_, "Under LEAVE, agents that lose their units leave here.")
+            .onlyWith("whenPreempted", {"LEAVE"});
+        d.statistic("length", &Seize::waiting_, "The agents that wait for units.");
+        d.statistic("wait", &Seize::wait, "Until an agent is first served, or is gone.");
+    }
+
+    void start() override;
+    Input* take(Agent& agent, Input& input) override;
+    void addDependencies(std::vector<Dependency>& dependencies) const override;
+
+protected:
+    static constexpr std::uint8_t awaitingUnits = 1;
+    static constexpr std::uint8_t served = 2;
+
+    /// The agent has its units. Returns the input to which it goes on at once, if any.
+    virtual Input* proceed(Agent& agent) { return sendOn(agent, out); }
+    /// The agent, which is in this block, is about to be sent to outPreempted.
+    virtual void interrupt(Agent& /*agent*/) {}
+    void leaving(Agent& agent) override;
+    void giveBackOwn(Agent& agent);
+    [[nodiscard]] double waitingCount() const { return waiting_.value(); }
+    [[nodiscard]] std::string awaiting() const override;
+
+private:
+    /// What an agent asks for, kept while it is on offer to a full block so that nothing is drawn twice.
+    struct Asking : Attachment {
+        explicit Asking(Memory& memory) : needs(&memory), pools(&memory) {}
+        std::pmr::vector<Need> needs;
+        std::pmr::vector<Value> pools;
+        Terms terms;
+    };
+
+    [[nodiscard]] const Spec& spec() const { return specAs<Spec>(); }
+    [[nodiscard]] Key noteKey() const { return std::bit_cast<std::uintptr_t>(this); }
+    void prepare() override;
+    Terms evaluateRequest(Agent& agent);
+    Terms recall(const Asking& asking);
+    Answer canPassWithoutWaiting(Agent& agent) override;
+    void poolsChanged();
+    void changeWaiting(double change);
+    void stopWaiting(Agent& agent);
+    void givingUp(Agent& agent) override { stopWaiting(agent); }
+    Input* begin(Agent& agent);
+    void granted(User& user) override;
+    void expel(Agent& agent) override;
+    Block& asBlock() override { return *this; }
+
+    Outlet outPreempted_{*this};
+    Level waiting_;
+    double queueCapacity_ = infinity;
+    std::vector<Need> needs_;
+    std::vector<Value> awaitedPools_;  ///< Of the agents that it has refused.
+    Watch poolWatch_{*this, call<&Seize::poolsChanged>, Watch::Interest::Waiting};
+};
+
+}  // namespace weir::resources
