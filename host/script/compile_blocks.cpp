@@ -1,0 +1,163 @@
+// A block's functions and statistics.
+#include "host/script/compiler.hpp"
+#include "host/support/text.hpp"
+
+namespace weir {
+namespace {
+
+using FigureReader = std::function<double(const Block&)>;
+
+FigureReader readerOf(const Statistic& statistic, const std::string& figure) {
+    if (statistic.form == Statistic::Form::Tally) {
+        const std::map<std::string, double (Tally::*)() const> figures{{"count", &Tally::count}, {"mean", &Tally::mean},
+                                                                       {"sd", &Tally::sd},       {"min", &Tally::min},
+                                                                       {"max", &Tally::max},     {"sum", &Tally::sum}};
+        const auto found = figures.find(figure);
+        if (found == figures.end()) return {};
+        return [&statistic, read = found->second](const Block& block) { return (statistic.tally(block).*read)(); };
+    }
+    if (figure == "mean") return [&statistic](const Block& block) { return statistic.level(block).mean(); };
+    if (figure == "min") return [&statistic](const Block& block) { return statistic.level(block).min; };
+    if (figure == "max") return [&statistic](const Block& block) { return statistic.level(block).max; };
+    return {};
+}
+
+std::vector<std::string> figuresOf(const Statistic& statistic) {
+    if (statistic.form == Statistic::Form::Level) return {"mean", "min", "max"};
+    return {"count", "mean", "sd", "min", "max", "sum", "quantile"};
+}
+
+/// `read` takes the block and the scope.
+template <class Read>
+const Code* statisticCode(Program& program, const CallSite& site, Read read) {
+    return program.make([site, read](Scope& scope) {
+        Block& block = targetOf(site.target, site.offset, scope);
+        if (site.watched) scope.context().read(block.changes());
+        const double value = read(block, scope);
+        if (std::isnan(value)) failForNoValue(site.name);
+        return value;
+    });
+}
+
+}  // namespace
+
+CallSite Compiler::siteOf(const Compiled& block, const Syntax& syntax) {
+    const bool own = block.shortcut == Compiled::Shortcut::OwnBlock;
+    return {.name = inQuotes(syntax.source),
+            .target = own ? nullptr : checkedBlock(block, {block.type.block}, block.type.describe()),
+            .offset = block.place,
+            .watched = readsState()};
+}
+
+Type Compiler::resultOf(const Function& function, const Type& block) {
+    Type result = Type::of(function.result == Kind::List ? function.item : function.result);
+    const Data* named = block.member != nullptr ? block.member->data->find(function.typeParameter) : nullptr;
+    if (result.is(Form::Agent) && named != nullptr) {
+        const bool outer = named->text.starts_with("main.");
+        const AgentInfo* scope = outer ? program_->top : block.member->owner;
+        if (scope->container != nullptr) scope = scope->container;
+        const Symbol* population = scope->find(named->text.substr(outer ? 5 : 0));
+        result.agent = population != nullptr && population->type.is(Form::Population)
+                           ? population->type.item->agent
+                           : program_->findAgentType(named->text);
+    }
+    return function.result == Kind::List ? Type::listOf(result) : result;
+}
+
+Compiled Compiler::blockCall(const Compiled& block, const Syntax& syntax) {
+    const Syntax& callee = syntax.parts[0];
+    const BlockType* type = block.type.block;
+    const Arguments arguments = Arguments(syntax.parts).subspan(1);
+    const Function* function = nullptr;
+    const Function* namesake = nullptr;
+    for (const Function& candidate : type != nullptr ? std::span(type->functions) : std::span<const Function>()) {
+        if (candidate.name == callee.text)
+            (candidate.arguments.size() == arguments.size() ? function : namesake) = &candidate;
+    }
+    if (function == nullptr && type != nullptr && type->role == Role::Stores && isAggregate(syntax) &&
+        !arguments.empty()) {
+        return aggregate(asList(block, callee), syntax);
+    }
+    if (function == nullptr && namesake == nullptr) return blockMember(block, callee, &syntax);
+    if (!takes(syntax, (function != nullptr ? function : namesake)->arguments.size()) || function == nullptr) return {};
+
+    CallSite site = siteOf(block, syntax);
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+        const Compiled argument = expression(arguments[at], Type::of(function->arguments[at].kind));
+        if (argument.faulty()) return {};
+        site.arguments.push_back(fresh(argument));
+    }
+    if (function->effect != Effect::Pure) noteMutation(syntax);
+    if (function->effect == Effect::Draws && traits_.draws.empty()) traits_.draws = syntax.source;
+    if (function->checkCall != nullptr && block.type.member != nullptr && site.arguments[0].code == nullptr) {
+        program_->lateChecks.emplace_back([program = program_, function, member = block.type.member,
+                                           argument = site.arguments[0].constant,
+                                           place = Fault{source_->lineOf(syntax.source), site_->block, site_->key}] {
+            const std::string cause = member->sound ? function->checkCall(*member->spec, argument) : "";
+            if (!cause.empty()) program->faults.add({place.line, place.block, place.key, cause});
+        });
+    }
+    return {resultOf(*function, block.type), program_->keep(function->compile(site))};
+}
+
+Compiled Compiler::blockMember(const Compiled& block, const Syntax& named, const Syntax* call) {
+    const BlockType* type = block.type.block;
+    if (type == nullptr) return fault(named.source, inQuotes(named.source) + ": the type of this block is not known");
+    const auto about = [&block](const Statistic& statistic) {
+        Compiled compiled = block;
+        compiled.type.form = Form::Statistic;
+        compiled.type.statistic = &statistic;
+        return compiled;
+    };
+    std::vector<std::string> known = namesOf(type->functions);
+    for (const Statistic& statistic : type->statistics) {
+        if (statistic.form == Statistic::Form::Series) continue;
+        const std::vector<std::string> names = statistic.isDirect ? figuresOf(statistic) : std::vector{statistic.name};
+        known.insert(known.end(), names.begin(), names.end());
+        if (std::find(names.begin(), names.end(), named.text) == names.end()) continue;
+        if (statistic.isDirect) return figure(about(statistic), named, call);
+        if (call != nullptr && !takes(*call, 0)) return {};
+        if (statistic.form != Statistic::Form::Number) return about(statistic);
+        return {Form::Number,
+                statisticCode(*program_, siteOf(block, named),
+                              [&statistic](Block& found, Scope& /*scope*/) { return statistic.number(found); })};
+    }
+    if (named.text == "index" && call == nullptr) {
+        return {Form::Number, statisticCode(*program_, siteOf(block, named), [](Block& found, Scope& /*scope*/) {
+                    return static_cast<double>(found.owner().index());
+                })};
+    }
+    if (findNamed(type->functions, named.text) != nullptr) {
+        return fault(named.source, concat(inQuotes(named.source), " is a function. To call it, add ()."));
+    }
+    return fault(named.source, concat(inQuotes(named.source), ": ", type->name, " has no function or statistic ",
+                                      inQuotes(named.text), ".", suggestionOrChoices(named.text, known)));
+}
+
+Compiled Compiler::figure(const Compiled& statistic, const Syntax& named, const Syntax* call) {
+    const Statistic& declared = *statistic.type.statistic;
+    const CallSite site = siteOf(statistic, named);
+    if (named.text == "quantile" && declared.form == Statistic::Form::Tally) {
+        if (call == nullptr) return fault(named.source, "quantile needs a share, as in quantile(0.9)");
+        if (!takes(*call, 1)) return {};
+        const Compiled share = expression(call->parts[1], Form::Number);
+        if (share.isConstant() && !(share.constant.number() >= 0 && share.constant.number() <= 1)) {
+            return fault(call->source, concat(inQuotes(call->source), " needs a share from 0 to 1"));
+        }
+        return {Form::Number,
+                statisticCode(*program_, site, [&declared, p = Operand(share)](Block& block, Scope& scope) {
+                    return declared.tally(block).quantile(p.get<double>(scope));
+                })};
+    }
+    const FigureReader read = readerOf(declared, named.text);
+    if (!read) {
+        return fault(named.source,
+                     concat(inQuotes(named.source), ": this statistic has no figure ", inQuotes(named.text), ".",
+                            suggestionOrChoices(named.text, figuresOf(declared))));
+    }
+    if (call != nullptr && !takes(*call, 0)) return {};
+    return {Form::Number,
+            statisticCode(*program_, site, [read](Block& block, Scope& /*scope*/) { return read(block); })};
+}
+
+}  // namespace weir
