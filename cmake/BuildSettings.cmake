@@ -17,6 +17,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
                     -fno-semantic-interposition -fvisibility-inlines-hidden -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
                     )
+# Packing two scalar stores into one makes each wait for the other, which costs the event loop about a tenth.
+add_compile_options(-fno-tree-slp-vectorize -fno-plt)
 # With g++ 12 these fire inside the standard library, or only because of the unity build.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-restrict;-Wno-maybe-uninitialized>")
 if(WEIR_STRICT)

@@ -17,12 +17,20 @@ add_library(weir_host SHARED $<TARGET_OBJECTS:weir_kernel>)
 add_library(Weir::host ALIAS weir_host)
 set_target_properties(weir_host PROPERTIES OUTPUT_NAME weir EXPORT_NAME host UNITY_BUILD_MODE GROUP
                                            SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-foreach(folder control describe experiments loading model results script support tables)
+foreach(folder conformance control describe experiments loading model results scaffold script support tables view)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     target_sources(weir_host PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
-target_include_directories(weir_host PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+set_source_files_properties(view/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+include(page/Bundle.cmake)
+file(GLOB templates CONFIGURE_DEPENDS scaffold/template/*)
+add_custom_command(OUTPUT embedded.cpp DEPENDS ${templates} ${page_files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-DFILES=${templates};${page_files}" -DOUTPUT=embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+target_sources(weir_host PRIVATE embedded.cpp)
+
+target_include_directories(weir_host PUBLIC $<INSTALL_INTERFACE:include> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernel/include>)
 target_compile_definitions(weir_host PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(weir_host PUBLIC Weir::plugin_api
@@ -37,7 +45,7 @@ function(weir_add_module name)
     target_link_libraries(weir_${name} PRIVATE weir_host weir_inside ${ARGN})
     set_target_properties(weir_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN/../..
                                                   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weir/modules)
-    install(TARGETS weir_${name} DESTINATION lib/weir/modules COMPONENT weir)
+    install(TARGETS weir_${name} DESTINATION lib/weir/modules)
     add_dependencies(weir_modules weir_${name})
 endfunction()
 weir_add_module(xlsx PkgConfig::zip pugixml::pugixml)

@@ -47,7 +47,7 @@ AgentTree::~AgentTree() {
         agent.attachments.clear(context_->memory());
     });
     forEachCell([](Agent& agent) {
-        if (agent.assembled_) forEachOwnBlock(agent, [](Block& block) { block.~Block(); });
+        if (agent.assembled_) forEachOwnBlock(agent, [](Block& block) { block.shutDown(), block.~Block(); });
         clearSlots(agent);
     });
     for (const AgentPlan& type : plan_->types) {
@@ -88,6 +88,7 @@ void AgentTree::clearSlots(Agent& agent) {
 
 Agent& AgentTree::allocateIn(const AgentPlan& type, Agent* parent, const Agent::Place* place, Key key) {
     Agent& agent = allocate(type, poolOf(type));
+    ++typed_;
     agent.references_ = 0;
     agent.id_ = agent.index_ = 0;
     agent.createdAt = context_->now();
@@ -95,7 +96,13 @@ Agent& AgentTree::allocateIn(const AgentPlan& type, Agent* parent, const Agent::
     agent.place_ = place;
     agent.parent_ = parent;
     if (parent != nullptr) parent->retain();
-    for (const auto& stream : type.streams) new (&agent.at<Random>(stream.offset)) Random(combineKeys(key, stream.key));
+    for (const auto& [offset, own, inBulk] : type.streams) {
+        void* place = &agent.at<std::byte>(offset);
+        if (inBulk)
+            new (place) BulkStream(combineKeys(key, own));
+        else
+            new (place) Random(combineKeys(key, own));
+    }
     return agent;
 }
 
@@ -225,7 +232,9 @@ Agent& AgentTree::addTo(Population& population, std::span<const Setting> setting
 }
 
 void AgentTree::end(Agent& agent, Agent::Life life) {
-    if (!agent.alive() || std::exchange(agent.ending_, true)) return;
+    if (!agent.alive() || agent.ending_) return;
+    agent.ending_ = true;
+    agent.bare_ = false;
     doom(agent);
     if (agent.place_ != nullptr && agent.place_->inPopulation) {
         agent.parent_->slot(agent.place_->slot).pointer<Population>()->remove(agent);
@@ -235,14 +244,16 @@ void AgentTree::end(Agent& agent, Agent::Life life) {
         for (const Value& inner : agentsOf(agent, member)) end(*inner.pointer<Agent>(), Agent::Life::Removed);
     }
     agent.life_ = life;
-    if (agent.id_ != 0) ++destroyed_;
+    if (agent.id_ != 0) ++context_->destroyed_;
+    if (agent.type_ != plan_->plain) --typed_;
 }
 
 void AgentTree::announceEnd(Agent& top) {
     const auto hasAction = [](const AgentPlan& type) { return static_cast<bool>(type.onDestroy); };
     if (std::none_of(plan_->types.begin(), plan_->types.end(), hasAction)) return;
     const std::function<void(Agent&)> announce = [&](Agent& agent) {
-        if (!agent.alive() || std::exchange(agent.ending_, true)) return;
+        if (!agent.alive() || agent.ending_) return;
+        agent.ending_ = true;
         runOwn(planOf(agent).onDestroy, agent);
         for (const AgentPlan::Member& member : planOf(agent).members) {
             for (const Value& inner : agentsOf(agent, member)) announce(*inner.pointer<Agent>());
@@ -268,7 +279,7 @@ void AgentTree::doom(Agent& agent) {
 void AgentTree::bury() {
     for (std::size_t at = 0; at < doomed_.size(); ++at) {  // NOLINT(modernize-loop-convert): it grows meanwhile
         Agent& agent = *doomed_[at];
-        if (std::exchange(agent.ending_, false)) dismantle(agent);
+        if (agent.ending_) dismantle(agent);
         if (agent.references_ == 1 && agent.alive()) {
             StandIn standIn(agent);
             context_->step(standIn);
@@ -282,6 +293,7 @@ void AgentTree::bury() {
 }
 
 void AgentTree::dismantle(Agent& agent) {
+    agent.ending_ = false;
     if (Holder* holder = agent.stay.holder) holder->answerFor([&] { holder->withdraw(agent); });
     agent.attachments.forEach([&agent](Attachment& attachment) { attachment.destroyed(agent); });
     agent.attachments.clear(context_->memory());
@@ -294,6 +306,7 @@ void AgentTree::dismantle(Agent& agent) {
         // Values may still refer to a block, so a bare one stays in its place and tells them that it is gone.
         forEachOwnBlock(agent, [&agent](Block& block) {
             const BlockSpec& spec = block.specAs();
+            block.shutDown();
             block.~Block();
             (new (&block) Block)->install(spec, agent);
         });

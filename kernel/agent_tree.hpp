@@ -28,6 +28,7 @@ public:
         agent.life_ = Agent::Life::Alive;
         agent.references_ = 1;
         agent.inFlow_ = true;
+        agent.bare_ = agent.type_->slots.empty();
         agent.id_ = context_->nextAgentId();
         agent.createdAt = context_->now();
         return agent;
@@ -39,7 +40,7 @@ public:
         if (agent.type_ != plan_->plain || agent.references_ != 1 || !agent.attachments.empty() || !agent.alive()) {
             return end(agent, Agent::Life::Retired);
         }
-        ++destroyed_;
+        ++context_->destroyed_;
         recycle(agent, plainPool_);
     }
     void end(Agent& agent, Agent::Life life);
@@ -48,9 +49,10 @@ public:
     /// Every block that exists: the tree in the order written, then those of flowing and free agents.
     void forEachBlock(Agent& top, const std::function<void(Block&)>& visit);
 
-    [[nodiscard]] std::size_t living() const { return living_; }
+    /// A measure of the model's size: an agent of a type counts twice while it flows.
+    [[nodiscard]] std::size_t living() const { return context_->created_ - context_->destroyed_ + typed_; }
     /// Of the agents that have been in the flow.
-    [[nodiscard]] std::uint64_t destroyed() const { return destroyed_; }
+    [[nodiscard]] std::uint64_t destroyed() const { return context_->destroyed_; }
 
     /// Called for each block that goes while the run goes on, so that its statistics can be kept.
     std::function<void(Block&)> onDismantle;
@@ -82,12 +84,9 @@ private:
     Pool& poolOf(const AgentPlan& type) { return &type == plan_->plain ? plainPool_ : pools_[type.number]; }
 
     [[gnu::always_inline]] Agent& allocate(const AgentPlan& type, Pool& pool) {
-        if (pool.spare.empty()) [[unlikely]] {
-            addSpare(type, pool);
-        }
+        if (rarely(pool.spare.empty())) addSpare(type, pool);
         Agent& agent = *pool.spare.back();
         pool.spare.pop_back();
-        ++living_;
         if (type.values != 0) initialise(agent);
         return agent;
     }
@@ -95,7 +94,6 @@ private:
     [[gnu::always_inline]] void recycle(Agent& agent, Pool& pool) {
         if (!agent.type_->slots.empty() || agent.changes_ != nullptr) clearSlots(agent);
         agent.life_ = Agent::Life::Unborn;
-        --living_;
         pool.spare.push_back(&agent);
     }
 
@@ -116,8 +114,7 @@ private:
     const Plan* plan_;
     Context* context_;
     Pool plainPool_;
-    std::size_t living_ = 0;
-    std::uint64_t destroyed_ = 0;
+    std::size_t typed_ = 0;  ///< Living agents that are not plain.
     std::vector<Pool> pools_;
     std::vector<Agent*> newAgents_;  ///< Inner ones first.
     std::vector<Block*> newBlocks_;  ///< In the order written.

@@ -12,8 +12,8 @@ constexpr std::size_t tooFewForARung = 12;
 
 constexpr auto later = [](const Event& first, const Event& second) { return second.before(first); };
 
-/// About the square root: then a new event seldom falls into the bucket that is already sorted.
-double bucketSizeFor(std::size_t events) { return std::sqrt(static_cast<double>(events)); }
+/// Near the square root: then a new event seldom falls into the bucket that is already sorted.
+double bucketSizeFor(std::size_t events) { return 2 * std::sqrt(static_cast<double>(events)); }
 
 }  // namespace
 
@@ -22,6 +22,7 @@ EventQueue::EventQueue() {
     near_.resize(shortRun + 2, {infinity, 0, nullptr, 0});
     top_ = near_.data();
     shortEnd_ = top_ + shortRun;
+    setFloor();
 }
 
 void EventQueue::reserveNear(std::size_t count) {
@@ -30,6 +31,7 @@ void EventQueue::reserveNear(std::size_t count) {
     near_.resize(count + count / 2 + 2);
     top_ = near_.data() + used;
     shortEnd_ = near_.data() + shortRun;
+    setFloor();
 }
 
 void EventQueue::extend(Bucket& bucket) {
@@ -41,6 +43,12 @@ void EventQueue::extend(Bucket& bucket) {
     Chunk* chunk = std::exchange(spareChunks_, spareChunks_->older);
     chunk->older = bucket.newest;
     bucket = {chunk->events.data(), chunk->events.data() + Chunk::capacity, chunk};
+}
+
+std::uint64_t EventQueue::extendWith(Bucket& bucket, double time, std::uint64_t order, Handler* handler,
+                                     std::uint64_t payload) {
+    append(bucket, {time, order, handler, payload});
+    return order;
 }
 
 /// Empties the bucket, newest event first.
@@ -59,17 +67,17 @@ void EventQueue::drain(Bucket& bucket, Visit visit) {
     }
 }
 
-void EventQueue::insertInLongRun(double time, std::uint64_t order, Handler* handler, std::uint64_t payload) {
+std::uint64_t EventQueue::insertInLongRun(double time, std::uint64_t order, Handler* handler, std::uint64_t payload) {
     const Event event{time, order, handler, payload};
     const auto nearSize = static_cast<std::size_t>(top_ - near_.data());
     if (!top_[1 - shortRun].before(event)) {
         reserveNear(nearSize + 1);
-        return insertNear(event);
+        return insertNear(event), order;
     }
     late_.push_back(event);
     std::push_heap(late_.begin(), late_.end(), later);
-    needsCare_ = true;
-    if (late_.size() <= nearSize / 4) return;
+    setFloor();
+    if (late_.size() <= nearSize / 4) return order;
 
     // The buckets are too coarse for what the model does now.
     Bucket all;
@@ -78,6 +86,7 @@ void EventQueue::insertInLongRun(double time, std::uint64_t order, Handler* hand
     for (const Event& waiting : late_) append(all, waiting);
     late_.clear();
     spread(all, count);
+    return order;
 }
 
 void EventQueue::bringFrontForward() {
@@ -97,7 +106,7 @@ void EventQueue::bringFrontForward() {
             break;
         }
     }
-    needsCare_ = !late_.empty() || cancelledInside_ != 0;
+    setFloor();
 }
 
 void EventQueue::takeNextBucket() {
@@ -112,7 +121,7 @@ void EventQueue::takeNextBucket() {
     Bucket bucket = std::exchange(*next, {});
     auto count = static_cast<std::size_t>(bucket.end - bucket.newest->events.data());
     for (const Chunk* chunk = bucket.newest->older; chunk != nullptr; chunk = chunk->older) count += Chunk::capacity;
-    if (count > tooFewForARung && (wasLast || count * count > 64 * size_)) {
+    if (count > tooFewForARung && (wasLast || count * count > 256 * size())) {
         spread(bucket, count);
     } else {
         sortIntoNear(bucket, count);
@@ -217,7 +226,7 @@ std::size_t EventQueue::slotOf(std::uint64_t order) const {
 bool EventQueue::isCancelled(const Event& event) const { return cancelled_[slotOf(event.order)] != 0; }
 
 void EventQueue::cancel(std::uint64_t order) {
-    --size_;
+    ++dropped_;
     if (rungsEnd_ == rungs_.data() && top_ <= shortEnd_) {
         for (Event* event = top_; event != near_.data(); --event) {
             if (event->order != order) continue;
@@ -230,7 +239,7 @@ void EventQueue::cancel(std::uint64_t order) {
     cancelled_[slotOf(order)] = order;
     ++cancellations_;
     ++cancelledInside_;
-    needsCare_ = true;
+    setFloor();
 }
 
 /// Comes after about as many cancellations as there are events, so they cannot pile up and each costs little.
@@ -248,7 +257,7 @@ void EventQueue::sweep() {
             }
         }
     }
-    cancelled_.assign(std::bit_ceil(std::max<std::size_t>(256, 3 * size_)), 0);
+    cancelled_.assign(std::bit_ceil(std::max<std::size_t>(256, 3 * size())), 0);
     cancellations_ = cancelledInside_ = 0;
 }
 

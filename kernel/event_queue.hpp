@@ -20,6 +20,14 @@ struct Event {
     Handler* handler;
     std::uint64_t payload;
 
+    /// Word by word. A wider load would stall on an event that was written a moment ago.
+    void copy(const Event& other) {
+        time = other.time;
+        order = other.order;
+        handler = other.handler;
+        payload = other.payload;
+    }
+
     [[nodiscard]] bool before(const Event& other) const {
         return time < other.time || (time == other.time && order < other.order);
     }
@@ -30,33 +38,38 @@ public:
     EventQueue();
 
     /// Cancelled events do not count.
-    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] std::size_t size() const { return pushed_ - popped_ - dropped_; }
+    [[nodiscard]] std::uint64_t pushed() const { return pushed_; }
+    [[nodiscard]] std::uint64_t popped() const { return popped_; }
 
-    /// The time must be finite, and not before that of the last event popped.
-    [[gnu::always_inline]] void push(double time, std::uint64_t order, Handler* handler, std::uint64_t payload) {
-        ++size_;
+    /// The time must be finite, and not before that of the last event popped. Returns `order`.
+    [[gnu::always_inline]] std::uint64_t push(double time, std::uint64_t order, Handler* handler,
+                                              std::uint64_t payload) {
+        // Every call here is the last thing done, which spares the common case a stack frame.
+        ++pushed_;
         for (Rung* rung = rungs_.data(); rung != rungsEnd_; ++rung) {
             const double position = rung->positionOf(time);
-            if (position >= rung->next) return append(rung->bucketAt(position), {time, order, handler, payload});
+            if (position < rung->next) continue;
+            Bucket& bucket = rung->bucketAt(position);
+            if (rarely(bucket.end == bucket.limit)) return extendWith(bucket, time, order, handler, payload);
+            *bucket.end++ = {time, order, handler, payload};
+            return order;
         }
-        if (top_ >= shortEnd_) [[unlikely]] {
-            return insertInLongRun(time, order, handler, payload);
-        }
+        if (rarely(top_ >= shortEnd_)) return insertInLongRun(time, order, handler, payload);
         insertNear({time, order, handler, payload});
+        return order;
     }
 
     /// The first event. With none, one at infinity.
     [[gnu::always_inline]] const Event& front() {
-        if (top_ == near_.data() || needsCare_) [[unlikely]] {
-            bringFrontForward();
-        }
+        if (rarely(top_ <= floor_)) bringFrontForward();
         return *top_;
     }
 
     /// Follows front().
     void pop() {
         --top_;
-        --size_;
+        ++popped_;
     }
 
     /// The event must be pending.
@@ -94,23 +107,28 @@ private:
     };
 
     [[gnu::always_inline]] void append(Bucket& bucket, const Event& event) {
-        if (bucket.end == bucket.limit) [[unlikely]] {
-            extend(bucket);
-        }
+        if (rarely(bucket.end == bucket.limit)) extend(bucket);
         *bucket.end++ = event;
     }
 
     [[gnu::always_inline]] void insertNear(const Event& event) {
         Event* place = top_++;
-        for (; place->before(event); --place) place[1] = *place;
-        place[1] = event;
+        for (; place->time <= event.time; --place) {
+            if (rarely(place->time >= event.time) && place->order > event.order) break;
+            place[1].copy(*place);
+        }
+        place[1].copy(event);
     }
 
     template <class Visit>
     void drain(Bucket& bucket, Visit visit);
     void extend(Bucket& bucket);
-    void insertInLongRun(double time, std::uint64_t order, Handler* handler, std::uint64_t payload);
-    void bringFrontForward();
+    [[gnu::noinline]] std::uint64_t extendWith(Bucket& bucket, double time, std::uint64_t order, Handler* handler,
+                                               std::uint64_t payload);
+    void setFloor() { floor_ = near_.data() + (late_.empty() && cancelledInside_ == 0 ? 0 : near_.size()); }
+    [[gnu::noinline]] std::uint64_t insertInLongRun(double time, std::uint64_t order, Handler* handler,
+                                                    std::uint64_t payload);
+    [[gnu::noinline]] void bringFrontForward();
     void takeNextBucket();
     void spread(Bucket& bucket, std::size_t count);
     void sortIntoNear(Bucket& bucket, std::size_t count);
@@ -121,9 +139,12 @@ private:
 
     Event* top_ = nullptr;       ///< The last element of near_ in use: the first event.
     Event* shortEnd_ = nullptr;  ///< Below this, an insertion cannot be slow.
+    /// At or below this, front() must look closer: near_ is empty, or late_ or a cancelled event may hide the front.
+    Event* floor_ = nullptr;
     Rung* rungsEnd_ = nullptr;
-    std::size_t size_ = 0;
-    bool needsCare_ = false;     ///< late_ or a cancelled event may hide the true front.
+    std::uint64_t pushed_ = 0;
+    std::uint64_t popped_ = 0;
+    std::uint64_t dropped_ = 0;
     std::vector<Event> near_;    ///< Latest first, above a sentinel at infinity.
     std::vector<Event> late_;    ///< A heap of events that belong deep in a long near_. It bounds the worst case.
     std::array<Rung, 8> rungs_;  ///< Coarsest first.

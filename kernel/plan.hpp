@@ -27,15 +27,16 @@ struct AgentPlan : AgentType {
         Key key = 0;
     };
 
-    struct Stream {
+    struct StreamPlace {
         std::size_t offset;
         Key key;
+        bool inBulk = false;
     };
 
     std::size_t number = 0;  ///< Its place in Plan::types.
     std::size_t bytes = sizeof(Agent);
     std::vector<Member> members;
-    std::vector<Stream> streams;
+    std::vector<StreamPlace> streams;
     BlockSpec self;  ///< Stands in for a block while the agent's own actions run.
     Action wire;
     Action onCreate;

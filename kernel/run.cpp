@@ -51,7 +51,7 @@ private:
 
 Run::Run(const Plan& plan, const RunSettings& settings, Engine& engine, Signals& signals, std::atomic<bool>& interrupt)
     : interrupt_(&interrupt),
-      shuffled_(settings.ties == TieBreak::Random),
+      plainUntil_(settings.ties == TieBreak::Random ? -infinity : infinity),
       settings_(&settings),
       engine_(&engine),
       signals_(&signals),
@@ -59,8 +59,7 @@ Run::Run(const Plan& plan, const RunSettings& settings, Engine& engine, Signals&
     const Key key = combineKeys(combineKeys(keyOf("weir"), settings.seed), settings.replication);
     stopTime_ = settings.stopTime;
     stepsLeft_ = stepsPerInstant_ = guard_.firstAllowance();
-    tieStep_ = settings.ties == TieBreak::Lifo ? -tieUnit : tieUnit;
-    tie_ = shuffled_ ? key & (tieMask >> 1U) & tieMask : settings.ties == TieBreak::Lifo ? tieMask : 0;
+    tieFlip_ = settings.ties == TieBreak::Fifo ? 0 : settings.ties == TieBreak::Lifo ? tieMask : key & tieMask;
     top_ = &tree_.emplace(plan, *this).allocateTop(key);
     warmUp_.install(plan.top->self, *top_);
 }
@@ -76,7 +75,7 @@ Run::~Run() {
 void Run::enter() {
     thread_local const std::uintptr_t stackFloor = findStackFloor();
     stackFloor_ = stackFloor;
-    movesObserved_ = signals_->agentMoved.connected();
+    movesObserved_ = signals_->agentMoved.connected() ? 1 : 0;
 }
 
 void Run::build() { tree_->buildTop(*top_); }
@@ -99,10 +98,10 @@ void Run::WarmUp::end() {
     });
 }
 
-[[gnu::always_inline]] inline void Run::settle() {
+[[gnu::noinline]] void Run::settle() {
     while (true) {
         Chain<Task>& tasks = moves_.empty() ? tests_ : moves_;
-        if (tasks.empty()) return;
+        if (tasks.empty()) return static_cast<void>(unsettled_ = false);
         Task& task = tasks.popFront();
         Block& block = task.block();
         block.answerFor([&] {
@@ -116,12 +115,13 @@ void Run::WarmUp::end() {
 template <bool Attentive>
 Run::Halt Run::runEvents(double limit, bool single) {
     const double latest = std::min(limit, std::numeric_limits<double>::max());
-    while (!interrupt_->load(std::memory_order_relaxed)) {
+    const std::atomic<bool>& interrupt = *interrupt_;
+    while (!rarely(interrupt.load(std::memory_order_relaxed))) {
         const Event& next = queue_.front();
         const double time = next.time;
         const std::uint64_t order = next.order;
-        if (time > latest) return haltAt(limit);
-        if ((order & backgroundBit) != 0) [[unlikely]] {
+        if (rarely(time > latest)) return haltAt(limit);
+        if (rarely((order & backgroundBit) != 0)) {
             if (stopTime_ == infinity && exhausted()) return haltAt(limit);
             --backgroundEvents_;
             ++backgroundEventsRun_;
@@ -130,12 +130,15 @@ Run::Halt Run::runEvents(double limit, bool single) {
         const std::uint64_t payload = next.payload;
         queue_.pop();
 
-        stepsLeft_ = time > now_ ? stepsPerInstant_ : stepsLeft_;
+        const bool timePasses = time > now_;
         now_ = time;
-        ++events_;
-        fingerprint_ = (std::rotl(fingerprint_, 23) ^ std::bit_cast<std::uint64_t>(time)) * 0x9e3779b97f4a7c15U + order;
+        fingerprint_ = std::rotl(fingerprint_ + std::bit_cast<std::uint64_t>(time), 23) * 5 + order;
         handler.block->answerFor([&] {
-            step(*handler.block);
+            if (!rarely(!timePasses)) {
+                stepsLeft_ = stepsPerInstant_;
+            } else {
+                step(*handler.block);
+            }
             handler.call(*handler.block, payload);
         });
 
@@ -146,7 +149,7 @@ Run::Halt Run::runEvents(double limit, bool single) {
             settle();
             signals_->eventExecuted.emit(*std::launder(handler.block));
             if (single) break;
-        } else {
+        } else if (rarely(unsettled_)) {
             settle();
         }
     }
@@ -184,26 +187,29 @@ void Run::perform(const std::function<void(Context&)>& action) {
     settle();
 }
 
-[[gnu::always_inline]] inline Ticket Run::enqueue(Handler& handler, double time, std::uint64_t payload, Rank rank,
-                                                  bool background) {
-    if (!(time >= now_ && time < infinity)) [[unlikely]] {
-        if (time == infinity) return Ticket::None;
-        fail("an event cannot come after a delay of ", time - now_);
-    }
-    tie_ += tieStep_;
-    const std::uint64_t order = static_cast<std::uint64_t>(rank) << rankShift | (shuffled_ ? shuffle(tie_) : tie_) |
-                                (background ? backgroundBit : 0);
-    backgroundEvents_ += background ? 1 : 0;
-    queue_.push(time, order, &handler, payload);
-    return Ticket{order};
+std::uint64_t Run::nextOrder(Rank rank) const {
+    return static_cast<std::uint64_t>(rank) << rankShift | (queue_.pushed() * tieUnit ^ tieFlip_);
 }
 
 Ticket Run::schedule(Handler& handler, double time, std::uint64_t payload, Rank rank) {
-    return enqueue(handler, time, payload, rank, false);
+    if (rarely(!(time >= now_)) || rarely(time >= plainUntil_))
+        return scheduleInFull(handler, time, payload, rank, false);
+    const std::uint64_t order = nextOrder(rank);
+    return Ticket{queue_.push(time, order, &handler, payload)};
 }
 
 Ticket Run::scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) {
-    return enqueue(handler, time, payload, rank, true);
+    return scheduleInFull(handler, time, payload, rank, true);
+}
+
+Ticket Run::scheduleInFull(Handler& handler, double time, std::uint64_t payload, Rank rank, bool background) {
+    if (time == infinity) return Ticket::None;
+    if (!(time >= now_)) fail("an event cannot come after a delay of ", time - now_);
+    std::uint64_t order = nextOrder(rank) | (background ? backgroundBit : 0);
+    if (settings_->ties == TieBreak::Random) order = (order & ~tieMask) | shuffle(order & tieMask);
+    backgroundEvents_ += background ? 1 : 0;
+    queue_.push(time, order, &handler, payload);
+    return Ticket{order};
 }
 
 void Run::cancelEvent(Ticket ticket) {
@@ -270,7 +276,7 @@ void Run::subscribe(Observer& observer) {
         signals_->agentMoved.connect([&observer](const Move& move) { observer.agentMoved(move); }),
         signals_->runEnded.connect([&observer](Context& /*context*/) { observer.runEnded(); }),
         signals_->error.connect([&observer](const Failure& failure) { observer.failed(failure.error); })};
-    movesObserved_ = true;
+    movesObserved_ = 1;
     *interrupt_ = true;
 }
 
@@ -280,6 +286,12 @@ void Run::publish(const Move& move) {
 }
 
 double Run::exponential(Random& random) { return boost::random::exponential_distribution<double>()(random); }
+
+[[gnu::flatten]] void Run::drawExponentials(Random& random, double mean, std::span<double> draws) {
+    Random local = random;
+    for (double& draw : draws) draw = mean * exponential(local);
+    random = local;
+}
 
 void Run::print(std::string_view line) {
     if (settings_->print) settings_->print(line);

@@ -39,7 +39,7 @@ public:
 
     AgentTree& tree() { return *tree_; }
     [[nodiscard]] const RunSettings& settings() const { return *settings_; }
-    [[nodiscard]] std::uint64_t events() const { return events_; }
+    [[nodiscard]] std::uint64_t events() const { return queue_.popped(); }
     [[nodiscard]] std::uint64_t created() const { return created_; }
     /// Of the times and the causal order of all events so far.
     [[nodiscard]] Key fingerprint() const { return combineKeys(fingerprint_, created_); }
@@ -50,21 +50,20 @@ public:
     Ticket scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) override;
     void madeProgress() override;
     [[nodiscard]] std::uint64_t activity() const override {
-        return events_ - backgroundEventsRun_ + tree_->destroyed();
+        return events() - backgroundEventsRun_ + tree_->destroyed();
     }
     double firstCrossing(const std::function<void()>& evaluate, double horizon) override;
     double valueAt(double time, const std::function<double()>& evaluate) override;
     void announceChanges() override;
-    Agent& createFlowing() override { return tree_->createFlowing(); }
     Value create(const AgentType& type, Agent& creator, Key key, std::span<const Setting> settings,
                  bool flowing) override;
     Agent& addTo(Population& population, std::span<const Setting> settings) override;
     void destroy(Agent& agent) override;
-    void retire(Agent& agent) override { tree_->retire(agent); }
     void subscribe(Observer& observer) override;
     void unsubscribe(Observer& observer) override { observers_.erase(&observer); }
     void publish(const Move& move) override;
     double exponential(Random& random) override;
+    void drawExponentials(Random& random, double mean, std::span<double> draws) override;
     void print(std::string_view line) override;
     bool pauseSimulation() override { return engine_->pause(); }
     bool runSimulation() override { return engine_->run(); }
@@ -82,23 +81,25 @@ private:
     void settle();
     bool exhausted();
     Halt haltAt(double limit);
-    Ticket enqueue(Handler& handler, double time, std::uint64_t payload, Rank rank, bool background);
+    [[nodiscard]] std::uint64_t nextOrder(Rank rank) const;
+    [[gnu::noinline]] Ticket scheduleInFull(Handler& handler, double time, std::uint64_t payload, Rank rank,
+                                            bool background);
+    Agent& createInFull() override { return tree_->createFlowing(); }
+    void retireInFull(Agent& agent) override { tree_->retire(agent); }
     void cancelEvent(Ticket ticket) override;
     void reviewSteps(const Block& block) override;
     void reviewRecursion(const Block& block) override { guard_.reviewRecursion(block); }
     void abandoned(Agent& agent) override;
     std::unique_ptr<Service>& serviceSlot(Key key) override { return services_[key]; }
 
-    std::uint64_t events_ = 0;
     Key fingerprint_ = 0;
-    std::uint64_t tie_ = 0;
-    std::uint64_t tieStep_ = 0;
+    std::uint64_t tieFlip_ = 0;  ///< Turns the order of scheduling into the order among ties.
     std::int64_t stepsPerInstant_;
     std::atomic<bool>* interrupt_;
     EventQueue queue_;
     std::size_t backgroundEvents_ = 0;
     std::uint64_t backgroundEventsRun_ = 0;
-    bool shuffled_;
+    double plainUntil_;  ///< An event before this needs no special care. With shuffled ties, none is.
     bool announcing_ = false;
     bool ranOutOfEvents_ = false;
 

@@ -196,6 +196,7 @@ std::pair<Command, int> parseCommandLine(int count, char** words, Options& optio
     app.set_version_flag("--version", "weir " WEIR_VERSION);
     app.require_subcommand(1);
     Command chosen = nullptr;
+    options.words.assign(words + 1, words + count);
     declareCommands(app, options, chosen);
     try {
         app.parse(count, words);

@@ -14,6 +14,7 @@ namespace weir::cli {
 enum ExitStatus : std::uint8_t { success = 0, runFailed = 1, refused = 2, interrupted = 130 };
 
 struct Options {
+    std::vector<std::string> words;  ///< As they were given, without the program's name.
     std::string model;
     std::vector<std::filesystem::path> plugins;
     std::vector<std::string> sets;

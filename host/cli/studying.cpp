@@ -9,6 +9,7 @@
 #include "host/support/files.hpp"
 #include "host/support/text.hpp"
 #include "host/tables/table_store.hpp"
+#include "host/view/page.hpp"
 #include "host/view/report.hpp"
 
 namespace weir::cli {
@@ -38,6 +39,7 @@ public:
         std::vector<fs::path> taken{options.model};
         if (!options.scenarios.file.empty()) taken.emplace_back(options.scenarios.file);
         for (const auto& [file, digest] : subject.source.tables().files()) taken.push_back(file);
+        if (!options.report.empty()) requirePage();
         for (const auto& [name, file] :
              {std::pair(&options.out, &out), std::pair(&options.log, &log), std::pair(&options.report, &report)}) {
             if (name->empty()) continue;
@@ -117,7 +119,7 @@ public:
     }
 
     int finish(const Goal* goal = nullptr, Optimizer::Result optimum = {}) {
-        const Findings findings{command_, *study_, goal, optimum, digest_, notes_};
+        const Findings findings{command_, *study_, goal, optimum, digest_, notes_, options_.words};
         // The results are the dearest, so they are saved before anything else can fail.
         if (files_.out) writeResults(findings);
         if (journal_ && !study_->interrupted()) journal_->remove();

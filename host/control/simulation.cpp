@@ -15,7 +15,8 @@ std::string fullestBlock(Run& run) {
         const auto& storing = static_cast<const FlowBlock&>(block);
         if (storing.size() > (fullest != nullptr ? fullest->size() : 0)) fullest = &storing;
     });
-    if (fullest == nullptr) return concat(". It had ", run.tree().living(), " agents, and no block held any");
+    if (fullest == nullptr)
+        return ". No block held any agents, so look at populations, lists and events that keep growing";
     return concat(". The fullest block is ", fullest->path(), ", with ", fullest->size(),
                   " agents. Do they arrive faster than they can leave?");
 }
@@ -58,6 +59,7 @@ Simulation::Simulation(const Model& model, RunSettings settings)
     connections_ = {engine_.onRunCreated([this](Context& context) {
                         collector_->attach(model_.loaded(), Run::of(context));
                         result_ = {.layout = model_.loaded().layout};
+                        takeCounts(Run::of(context), result_);
                         ended_ = false;
                     }),
                     engine_.onRunEnded([this](Context& context) {
@@ -102,7 +104,7 @@ RunResult Simulation::result() {
     RunResult result;
     const bool live = engine_.inspect([&](Context& context) {
         result = result_;
-        if (ended_) return;
+        if (ended_ || engine_.failure()) return;
         result.state = EngineState::Paused;
         takeCounts(Run::of(context), result);
         collector_->takeStatistics(Run::of(context), result);

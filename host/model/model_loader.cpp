@@ -220,9 +220,12 @@ private:
             parameter.sees("value");
             reader.readScript(parameter, script, binding, key,
                               binding.result == Kind::Nothing ? std::nullopt : std::optional(Type::of(binding.result)));
-            type.plan->bindings.push_back(
-                script.code != nullptr ? script.code
-                                       : program_.make([value = script.constant](Scope& /*scope*/) { return value; }));
+            type.plan->bindings.push_back(program_.make([operand = Operand(script)](Scope& caller) {
+                // The script's streams are in this agent, which need not be the owner of the calling block.
+                StandIn standIn(*caller.self);
+                Scope scope{&standIn, caller.self, nullptr, caller.arguments};
+                return operand.get<Value>(scope);
+            }));
         }
     }
 

@@ -200,6 +200,7 @@ Compiled ParameterReader::store(const Parameter& parameter, const Shape& shape, 
     }
     incomplete_ = incomplete_ || compiled.faulty();
     static_cast<Operand&>(script) = compiled;
+    script.bulk = compiled.bulk;
     script.lowest = parameter.lowest;
     script.highest = parameter.highest;
     script.given = true;

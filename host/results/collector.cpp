@@ -158,11 +158,12 @@ std::optional<std::size_t> Collector::rowOf(const Block& block) const {
     return firstRowOf(block.owner()) + *model_->memberOfSpec.at(&block.specAs())->row;
 }
 
-std::vector<Pooled> Collector::pool(Run& run) const {
+std::vector<Pooled> Collector::pool(Run& run, std::size_t most) const {
     std::vector<Pooled> rows = departed_;
-    rows.resize(model_->layout->rows.size());
+    rows.resize(std::min(most, model_->layout->rows.size()));
     run.tree().forEachBlock(run.top(), [&](Block& block) {
-        if (const std::optional<std::size_t> row = rowOf(block)) rows[*row].add(block, false);
+        if (const std::optional<std::size_t> row = rowOf(block); row && *row < rows.size())
+            rows[*row].add(block, false);
     });
     return rows;
 }

@@ -36,7 +36,8 @@ public:
 
     /// The row of a block, if it has one.
     [[nodiscard]] std::optional<std::size_t> rowOf(const Block& block) const;
-    [[nodiscard]] std::vector<Pooled> pool(Run& run) const;
+    /// The first so many rows, as they are now.
+    [[nodiscard]] std::vector<Pooled> pool(Run& run, std::size_t most) const;
 
     /// Everything but the state and the outputs.
     void takeStatistics(Run& run, RunResult& result) const;

@@ -17,6 +17,7 @@ struct Findings {
     Optimizer::Result optimum;
     std::optional<Key> digest;
     std::vector<std::string> notes;
+    std::vector<std::string> commandLine;
 
     [[nodiscard]] std::size_t failures() const {
         std::size_t count = 0;

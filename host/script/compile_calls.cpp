@@ -72,12 +72,12 @@ bool Compiler::takes(const Syntax& call, std::size_t count) {
     return false;
 }
 
-std::size_t Compiler::newStream(const Syntax& syntax) {
+std::size_t Compiler::newStream(const Syntax& syntax, bool inBulk) {
     if (traits_.draws.empty()) traits_.draws = syntax.source;
     if (program_->consoleStream) return *program_->consoleStream;
     AgentPlan& plan = *root_->site_->scope->plan;
-    plan.streams.push_back({plan.bytes, combineKeys(root_->site_->streamKey, root_->streams_++)});
-    return std::exchange(plan.bytes, plan.bytes + sizeof(Random));
+    plan.streams.push_back({plan.bytes, combineKeys(root_->site_->streamKey, root_->streams_++), inBulk});
+    return std::exchange(plan.bytes, plan.bytes + (inBulk ? sizeof(BulkStream) : sizeof(Random)));
 }
 
 Compiled Compiler::call(const Syntax& syntax) {
@@ -216,8 +216,12 @@ Compiled Compiler::libraryCall(const Catalog::Entry& entry, const Syntax& syntax
         !cause.empty()) {
         return fault(syntax.source, concat(site.name, ": ", cause));
     }
-    site.offset = newStream(syntax);
-    const Compiled draw(result, program_->keep(function->compile(site)));
+    // In a model of very many blocks, the draws that wait would crowd everything else out of the cache.
+    site.inBulk = constant && function->drawsInBulk && !program_->consoleStream &&
+                  root_->site_->scope == program_->top && program_->top->plan->streams.size() < 256;
+    site.offset = newStream(syntax, site.inBulk);
+    Compiled draw(result, program_->keep(function->compile(site)));
+    draw.bulk = site.inBulk ? site.offset : 0;
     return matched->min == nullptr && matched->max == nullptr ? draw
                                                               : truncated(draw, matched->min, matched->max, syntax);
 }

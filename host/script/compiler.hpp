@@ -28,6 +28,7 @@ struct Compiled : Operand {
     Type type;
     Shortcut shortcut = Shortcut::None;
     std::size_t place = 0;     ///< A slot, or a block's offset.
+    std::size_t bulk = 0;      ///< See Script::bulk.
     bool isFixedList = false;  ///< A parameter or a column: not to be changed, and not copied for a local.
 };
 
@@ -157,7 +158,7 @@ private:
     using Settings = std::vector<std::pair<std::size_t, Operand>>;
     std::optional<Settings> settings(AgentInfo& type, const Syntax& call);
     static std::pmr::vector<Setting> evaluate(const Settings& settings, Scope& scope);
-    std::size_t newStream(const Syntax& syntax);
+    std::size_t newStream(const Syntax& syntax, bool inBulk = false);
     bool takes(const Syntax& call, std::size_t count);
 
     // compile_blocks.cpp

@@ -27,17 +27,17 @@ void needOrder(double min, double mode, double max) {
     }
 }
 
-[[gnu::always_inline]] inline double unitExponential(Random& random) {
+[[gnu::flatten]] inline double unitExponential(Random& random) {
     return boost::random::exponential_distribution<double>()(random);
 }
 
-[[gnu::always_inline]] inline double exponentialByRate(Random& random, double rate) {
+double exponentialByRate(Random& random, double rate) {
     need(rate >= 0, "exponential needs a rate of at least 0", rate);
     const double unit = unitExponential(random);
     return rate > 0 ? unit * (1 / rate) : infinity;
 }
 
-[[gnu::always_inline]] inline double exponentialByMean(Random& random, double mean) {
+double exponentialByMean(Random& random, double mean) {
     need(isAtLeastZero(mean), "exponential needs a mean of at least 0", mean);
     return unitExponential(random) * mean;
 }

@@ -57,6 +57,8 @@ private:
 class Attachments {
 public:
     [[nodiscard]] bool empty() const { return first_ == nullptr; }
+    /// Zero if empty; see FlowBlock::quiet().
+    [[nodiscard]] std::uintptr_t mark() const { return std::bit_cast<std::uintptr_t>(first_); }
 
     template <class T>
     [[nodiscard]] T* find(Key key = T::key) const {
@@ -167,12 +169,11 @@ public:
         slotChanged(index);
     }
     void slotChanged(std::size_t index) const {
-        if (changes_ != nullptr) [[unlikely]] {
-            changes_[index].notify();
-        }
+        if (rarely(changes_ != nullptr)) changes_[index].notify();
     }
     Observable& changesOf(std::size_t index) {
         if (changes_ == nullptr) {
+            bare_ = false;
             const std::size_t count = type_->slots.size() + 1;
             changes_ = static_cast<Observable*>(context_->memory().take(count * sizeof(Observable)));
             std::uninitialized_default_construct_n(changes_, count);
@@ -230,15 +231,17 @@ public:
 private:
     friend class AgentTree;
     friend class Block;
+    friend class Context;
     friend class Population;
 
     void dispose() override { context_->abandoned(*this); }
 
+    std::uint16_t suspensions_ = 0;
     Life life_ = Life::Unborn;
     bool inFlow_ = false;
-    bool assembled_ = false;  ///< Whether its blocks exist.
-    bool ending_ = false;
-    std::uint16_t suspensions_ = 0;
+    bool assembled_ : 1 = false;  ///< Whether its blocks exist.
+    bool ending_ : 1 = false;
+    bool bare_ = false;  ///< It has no slots, blocks or watchers, so it can be used again as it is.
     std::uint64_t id_ = 0;
     Observable* changes_ = nullptr;  ///< One for each slot and one for onChange(), made when first watched.
     const AgentType* type_;
@@ -249,5 +252,23 @@ private:
     std::uint32_t index_ = 0;
     std::uint32_t position_ = 0;
 };
+
+[[gnu::always_inline]] inline Agent& Context::createFlowing() {
+    Agent* agent = spareAgents_;
+    if (rarely(agent == nullptr)) return createInFull();
+    spareAgents_ = std::exchange(agent->parent_, nullptr);
+    agent->id_ = ++created_;
+    agent->createdAt = now_;
+    agent->life_ = Agent::Life::Alive;
+    return *agent;
+}
+
+[[gnu::always_inline]] inline void Context::retire(Agent& agent) {
+    if (rarely(!agent.bare_) || rarely(agent.references_ != 1) || rarely(!agent.attachments.empty()))
+        return retireInFull(agent);
+    agent.life_ = Agent::Life::Unborn;
+    agent.parent_ = std::exchange(spareAgents_, &agent);
+    ++destroyed_;
+}
 
 }  // namespace weir

@@ -61,6 +61,8 @@ public:
     virtual void start() {}
     /// The owner is being destroyed while the run goes on; the destructor follows.
     virtual void dismantle() {}
+    /// The last call, also when the whole model goes. It must not throw.
+    virtual void shutDown() {}
     /// The warm-up has ended. Declared tallies and levels are reset already.
     virtual void resetStatistics() {}
     /// Asked when only background events are left: does an agent or a source wait for one of this block's?
@@ -73,9 +75,7 @@ public:
 
     /// Has prepare() run, once. Call it before using another block from one's own prepare().
     void ensurePrepared() {
-        if (!prepared_) [[unlikely]] {
-            prepareNow();
-        }
+        if (rarely(!prepared_)) prepareNow();
     }
 
     [[nodiscard]] Agent& owner() const { return *static_cast<Agent*>(whole_); }
@@ -163,6 +163,17 @@ private:
     bool prepared_ = false;
 };
 
+/// Gives a block its Spec, and spec(): `class Oven : public Configured<OvenSpec, TimedBlock>`.
+template <class S, class Base = Block>
+class Configured : public Base {
+public:
+    using Spec = S;
+    static_assert(std::is_base_of_v<typename Base::Spec, S>, "a block's spec derives from its base class's");
+
+protected:
+    [[nodiscard]] const S& spec() const { return this->template specAs<S>(); }
+};
+
 /// A block that stores agents, as other plugins see it.
 class Holder : public Block {
 public:
@@ -195,7 +206,7 @@ struct ClassOf<T Class::*> {
 template <auto Method>
 struct Call {
     template <class... Arguments>
-    static decltype(auto) on(Block& block, Arguments&&... arguments) {
+    [[gnu::always_inline]] static decltype(auto) on(Block& block, Arguments&&... arguments) {
         using Class = typename ClassOf<decltype(Method)>::Type;
         return (static_cast<Class&>(block).*Method)(std::forward<Arguments>(arguments)...);
     }

@@ -62,7 +62,8 @@ public:
     void pushFront(Link& item) { item.insertBetween(end_, *end_.next_); }
     static void insertAfter(Link& place, Link& item) { item.insertBetween(place, *place.next_); }
 
-    /// The chain must not be empty.
+    /// The chain must not be empty, for these two.
+    [[nodiscard]] Item& front() const { return static_cast<Item&>(*end_.next_); }
     Item& popFront() {
         Link* item = end_.next_;
         item->unlink();

@@ -89,6 +89,7 @@ public:
 
     void defer(Task& task, Phase phase) {
         if (task.linked()) return;
+        unsettled_ = true;
         if (phase == Phase::Refill) {
             moves_.pushFront(task);
         } else {
@@ -100,17 +101,13 @@ public:
 
     /// Counts one step of anything that could go on for ever without time passing.
     void step(const Block& block) {
-        if (--stepsLeft_ < 0) [[unlikely]] {
-            reviewSteps(block);
-        }
+        if (rarely(--stepsLeft_ < 0)) reviewSteps(block);
     }
     /// One item of a finite supply was used up, so the steps so far were no loop.
     virtual void madeProgress() = 0;
     /// Call where calls can nest without bound.
     void guardRecursion(const Block& block) {
-        if (std::bit_cast<std::uintptr_t>(__builtin_frame_address(0)) < stackFloor_) [[unlikely]] {
-            reviewRecursion(block);
-        }
+        if (rarely(std::bit_cast<std::uintptr_t>(__builtin_frame_address(0)) < stackFloor_)) reviewRecursion(block);
     }
 
     /// A number that moves on whenever anything happens but background events.
@@ -136,7 +133,7 @@ public:
     // Agents.
 
     /// A new flowing agent with only the model's attributes. The flow holds its one reference.
-    virtual Agent& createFlowing() = 0;
+    Agent& createFlowing();
     /// A new agent of a type, started. It lives while something refers to it. `key` names its random streams.
     virtual Value create(const AgentType& type, Agent& creator, Key key, std::span<const Setting> settings,
                          bool flowing) = 0;
@@ -144,7 +141,7 @@ public:
     /// Runs onDestroy at once. The agent's blocks, events and links go when the current action has ended.
     virtual void destroy(Agent& agent) = 0;
     /// The same at the end of a flow, for an agent that no block holds. Its values stay readable.
-    virtual void retire(Agent& agent) = 0;
+    void retire(Agent& agent);
     /// Numbers an agent that enters the flow for the first time.
     std::uint64_t nextAgentId() { return ++created_; }
 
@@ -153,7 +150,8 @@ public:
     /// Until `unsubscribe`, or the end of the model.
     virtual void subscribe(Observer& observer) = 0;
     virtual void unsubscribe(Observer& observer) = 0;
-    [[nodiscard]] bool movesObserved() const { return movesObserved_; }
+    /// Zero unless somebody listens to moves.
+    [[nodiscard]] std::uintptr_t movesObserved() const { return movesObserved_; }
     virtual void publish(const Move& move) = 0;
 
     // The rest.
@@ -162,6 +160,7 @@ public:
     std::uint64_t nextSerial() { return ++serial_; }
     /// An exponential draw with mean 1.
     virtual double exponential(Random& random) = 0;
+    virtual void drawExponentials(Random& random, double mean, std::span<double> draws) = 0;
     virtual void print(std::string_view line) = 0;
 
     virtual bool pauseSimulation() = 0;
@@ -182,8 +181,11 @@ public:
 
 protected:
     friend class Agent;
+    friend class AgentTree;
     ~Context() = default;
 
+    virtual Agent& createInFull() = 0;
+    virtual void retireInFull(Agent& agent) = 0;
     virtual void cancelEvent(Ticket ticket) = 0;
     virtual void reviewSteps(const Block& block) = 0;
     virtual void reviewRecursion(const Block& block) = 0;
@@ -194,10 +196,13 @@ protected:
     std::int64_t stepsLeft_ = 0;
     Chain<Task> moves_;
     Chain<Task> tests_;
-    bool movesObserved_ = false;
+    std::uintptr_t movesObserved_ = 0;
+    bool unsettled_ = false;
     bool nothingChanged_ = false;
     bool closing_ = false;
     std::uint64_t created_ = 0;
+    std::uint64_t destroyed_ = 0;
+    Agent* spareAgents_ = nullptr;  ///< Bare ones, linked by their parent pointers.
     std::uint64_t serial_ = 0;
     Reading* reading_ = nullptr;
     std::uintptr_t stackFloor_ = 0;

@@ -18,6 +18,11 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 /// A number that does not exist, such as the mean of nothing. Scripts and results call it null.
 inline constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
+/// Tells the compiler to lay out the code for a condition that seldom holds.
+[[gnu::always_inline]] constexpr bool rarely(bool condition) {
+    return __builtin_expect(static_cast<long>(condition), 0) != 0;
+}
+
 /// The shortest text that reads back as the same number, whatever the locale.
 inline std::string formatNumber(double number) {
     if (std::isnan(number)) return "null";

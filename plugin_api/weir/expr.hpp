@@ -9,6 +9,7 @@ namespace weir {
 
 /// What the host fills in for a parameter that takes a script, a constant or a C++ lambda.
 struct Script : Operand {
+    std::size_t bulk = 0;  ///< If it is one draw from a BulkStream and no more, where that is in the block's owner.
     double lowest = -infinity;
     double highest = infinity;
     bool given = false;       ///< By the model or by a default.
@@ -40,21 +41,34 @@ template <class T>
 struct Expr : Script {
     [[gnu::always_inline]] T operator()(const Block& block, Agent* agent = nullptr,
                                         const Value* arguments = nullptr) const {
-        return evaluate(block, agent, arguments, [this](Scope& scope) {
-            if constexpr (std::is_same_v<T, double>) {
-                if (code == nullptr) return constant.uncheckedNumber();
-                const double number = code->number(scope);
-                if (!(number >= lowest && number <= highest)) outOfRange(number);
+        if constexpr (std::is_same_v<T, double>) {
+            if (bulk != 0 && !rarely(block.owner().at<BulkStream>(bulk).empty())) {
+                const double number = block.owner().at<BulkStream>(bulk).take();
+                if (rarely(!(number >= lowest)) || rarely(number > highest)) refuseDraw(block, number);
                 return number;
-            } else {
-                return get<T>(scope);
             }
-        });
+            if (code == nullptr) return constant.uncheckedNumber();
+        }
+        return evaluate(
+            block, agent, arguments, [this](Scope & scope) __attribute__((always_inline)) {
+                if constexpr (std::is_same_v<T, double>) {
+                    const double number = code->number(scope);
+                    if (!(number >= lowest && number <= highest)) outOfRange(number);
+                    return number;
+                } else {
+                    return get<T>(scope);
+                }
+            });
     }
     [[gnu::always_inline]] T operator()(const Block& block, Agent& agent) const { return (*this)(block, &agent); }
 
 private:
-    [[noreturn, gnu::cold]] void outOfRange(double number) const {
+    [[noreturn, gnu::cold, gnu::noinline]] void refuseDraw(const Block& block, double number) const {
+        evaluate(block, nullptr, nullptr, [&](Scope& /*scope*/) { outOfRange(number); });
+        __builtin_unreachable();
+    }
+
+    [[noreturn, gnu::cold, gnu::noinline]] void outOfRange(double number) const {
         if (std::isnan(number)) fail("it gave no number");
         fail("it gave ", number, ", but must be ", number < lowest ? "at least " : "at most ",
              number < lowest ? lowest : highest);

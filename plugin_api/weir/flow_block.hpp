@@ -33,16 +33,23 @@ public:
 
 protected:
     [[gnu::always_inline]] void report(Move::Step step, const Agent& agent, const Output* exit = nullptr) const {
-        if (context().movesObserved()) [[unlikely]] {
+        if (rarely(context().movesObserved() != 0)) {
             context().publish({step, agent, *this, exit});
         }
     }
+
+    /// Whether a move here is bookkeeping and no more: the block has called allowQuiet(), no condition or slot would
+    /// notice, and `more` is zero. The words are merged so that the common case takes one branch.
+    [[nodiscard, gnu::always_inline]] bool quiet(std::uintptr_t more = 0) const {
+        return !rarely((elaborate_ | changes().mark() | context().movesObserved() | more) != 0);
+    }
+    void allowQuiet(bool allowed) { elaborate_ = allowed ? 0 : 1; }
 
     /// The bookkeeping for an agent that enters and leaves in one go, by `exit` or out of the flow.
     [[gnu::always_inline]] void countPassage(const Agent& agent, const Output* exit) {
         countExit();
         changed();
-        if (context().movesObserved()) [[unlikely]] {
+        if (rarely(context().movesObserved() != 0)) {
             context().publish({Move::Step::Entered, agent, *this});
             context().publish({Move::Step::Left, agent, *this, exit});
         }
@@ -54,14 +61,12 @@ protected:
         if (!agent.stay.notes.empty()) agent.stay.notes.clear(context().memory());
     }
 
-    /// Ends the flow of an agent that no block holds.
-    void retire(Agent& agent) const { context().retire(agent); }
-
     Input in{*this};
     Level occupancy;
 
 private:
     std::uint64_t count_ = 0;
+    std::uintptr_t elaborate_ = 1;
 };
 
 /// Stores nothing: the question "can you take it?" goes through it. A derived class overrides passing().

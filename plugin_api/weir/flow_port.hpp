@@ -28,6 +28,10 @@ public:
     /// There may be room beyond `output`: moves at most one agent through it, and says whether it did.
     virtual bool offer(Output& /*output*/) { return false; }
 
+    /// A shortcut for an output that is the only one to wait at an input that is sure to take: gives up the agent that
+    /// offer() would move, if nothing is to run as it leaves, and the caller takes it. Null leaves the work to offer().
+    virtual Agent* handOver(Output& /*output*/) { return nullptr; }
+
     /// Why the input refuses, for the report on a run that is stuck. A block that only passes the question on adds
     /// the outputs to look behind instead.
     virtual std::string obstacle(const Input& /*input*/, std::vector<const Output*>& /*beyond*/) const {
@@ -72,16 +76,21 @@ public:
     /// Lets the next waiting output in turn deliver one agent. For offer() of a block that stores nothing.
     bool serve();
 
+    /// From the block's own event: refills now, if wake() has asked for that.
+    void refillNow() {
+        if (!linked()) return;
+        unlink();
+        refill();
+    }
+
+    /// For a block that has room again, but has kept its input closed so far: see FlowNode::handOver().
+    Agent* pull();
+
     /// Takes an agent from this input as far as it can go.
     [[gnu::always_inline]] static void deliver(Input* input, Agent& agent) {
-        constexpr int uncountedHops = 16;
-        for (int hops = 0; input != nullptr; ++hops) {
-            FlowNode& block = input->block();
-            if (hops >= uncountedHops) [[unlikely]] {
-                block.context().step(block);
-            }
-            input = block.answerFor([&] { return block.take(agent, *input); });
-        }
+        // Nearly every trip ends within two blocks, and those two calls are predicted apart.
+        if (input == nullptr || (input = input->hop(agent)) == nullptr) return;
+        if (rarely((input = input->hop(agent)) != nullptr)) deliverFar(input, agent);
     }
 
     bool picksAny = false;  ///< It may take an agent from the middle of a queue.
@@ -95,6 +104,19 @@ private:
     /// The waiting outputs are about to be served, so nobody may slip in ahead of them.
     static constexpr unsigned pending = 8;
     static constexpr std::size_t wordBits = 64;
+
+    [[gnu::always_inline]] Input* hop(Agent& agent) {
+        FlowNode& node = block();
+        try {
+            return node.take(agent, *this);
+        } catch (...) {
+            node.blame();
+        }
+    }
+
+    [[gnu::noinline]] static void deliverFar(Input* input, Agent& agent) {
+        for (; input != nullptr; input = input->hop(agent)) input->block().context().step(input->block());
+    }
 
     void refill() {
         serve();
@@ -132,6 +154,9 @@ public:
     [[nodiscard]] Input* target() const { return target_; }
     [[nodiscard]] bool connected() const { return target_ != nullptr; }
 
+    /// The agents that have gone this way.
+    [[nodiscard]] std::uint64_t moved() const { return moved_; }
+
     /// For the host. The output must not be connected yet.
     void connect(Input& input) {
         index_ = input.connected() ? static_cast<std::uint32_t>(input.others_.size() + 1) : 0;
@@ -144,16 +169,14 @@ public:
         target_ = &input;
     }
 
-    /// Whether the target takes any agent right now, with no questions asked.
-    [[nodiscard]] bool open() const { return target_ != nullptr && target_->state_ == 0; }
+    /// Zero if the target takes any agent right now, with no questions asked.
+    [[nodiscard]] std::uintptr_t hindrance() const { return rarely(target_ == nullptr) ? 1 : target_->state_; }
     /// Whether it may take an agent from behind one that it has refused.
     [[nodiscard]] bool picksAny() const { return target_ != nullptr && target_->picksAny; }
 
     /// After a refusal, the block's offer() is called when there may be room.
     [[gnu::always_inline]] Answer ask(Agent& agent) {
-        if (target_ == nullptr) [[unlikely]] {
-            leadsNowhere();
-        }
+        if (rarely(target_ == nullptr)) leadsNowhere();
         const unsigned state = target_->serving_ == this ? target_->state_ & ~Input::pending : target_->state_;
         if (state == 0) return Answer::Yes;
         const Answer answer = (state & (Input::refuses | Input::pending)) != 0 ? Answer::No : askBlock(agent);
@@ -162,16 +185,23 @@ public:
     }
 
     /// After a yes: the input to return from take(), or to hand to Input::deliver().
-    [[nodiscard]] Input* forward() const {
+    [[nodiscard]] Input* forward() {
+        ++moved_;
         target_->deliveredLast_ = index_;
         return target_;
     }
 
+    /// Whether the target refuses all agents, and has no other feeder.
+    [[nodiscard]] bool shutOutAlone() const {
+        return !rarely(target_ == nullptr) && (target_->state_ & Input::refuses) != 0 &&
+               !rarely(!target_->others_.empty());
+    }
+    /// For an only feeder. Whether a queue has just emptied is hard to predict, so this takes no branch.
+    void setWaiting(bool waiting) { target_->waiting_ = static_cast<std::uint32_t>(waiting_ = waiting); }
+
     /// Has the block's offer() called after the current action, or as soon as there is room.
     [[gnu::always_inline]] void request() {
-        if (target_ == nullptr) [[unlikely]] {
-            leadsNowhere();
-        }
+        if (rarely(target_ == nullptr)) leadsNowhere();
         startWaiting();
         target_->wake();
     }
@@ -193,17 +223,18 @@ private:
     [[gnu::always_inline]] void startWaiting() {
         if (std::exchange(waiting_, true)) return;
         ++target_->waiting_;
-        if (!target_->others_.empty()) target_->flipWaitingBit(index_);
+        if (rarely(!target_->others_.empty())) target_->flipWaitingBit(index_);
     }
 
     [[gnu::always_inline]] void stopWaiting() {
         if (!std::exchange(waiting_, false)) return;
         --target_->waiting_;
-        if (!target_->others_.empty()) target_->flipWaitingBit(index_);
+        if (rarely(!target_->others_.empty())) target_->flipWaitingBit(index_);
     }
 
     FlowNode* block_;
     Input* target_ = nullptr;
+    std::uint64_t moved_ = 0;
     std::uint32_t index_ = 0;
     bool waiting_ = false;
 };
@@ -215,6 +246,11 @@ inline Input::~Input() {
             output->waiting_ = false;
         }
     }
+}
+
+[[gnu::always_inline]] inline Agent* Input::pull() {
+    if (rarely(state_ != refuses) || rarely(waiting_ == 0) || rarely(!others_.empty())) return nullptr;
+    return first_->block_->handOver(*first_);
 }
 
 [[gnu::always_inline]] inline bool Input::serveFrom(Output& output) {

@@ -19,6 +19,7 @@ struct CallSite {
     const Code* target = nullptr;    ///< Gives the block, unless it is `offset` bytes into `self`.
     std::size_t offset = 0;          ///< Of the block; for a distribution, of the stream in the calling block's owner.
     std::vector<Operand> arguments;  ///< In the declared order.
+    bool inBulk = false;             ///< A distribution whose arguments are constant, and whose stream is a BulkStream.
     bool watched = false;            ///< The call is part of a watched expression.
 };
 
@@ -49,6 +50,7 @@ struct Function {
     Kind result = Kind::Nothing;
     Kind item = Kind::Any;
     Effect effect = Effect::Pure;
+    bool drawsInBulk = false;  ///< It can, since it takes and gives only numbers.
     bool needsNames = false;
     bool acceptsBounds = false;
     std::string typeParameter;
@@ -177,13 +179,46 @@ Function describeMember(Result (Class::* /*method*/)(Arguments...) const, Words&
     return describeMethod<Method, Effect::Pure, Result, Arguments...>(std::forward<Words>(words)...);
 }
 
+/// The values are those that one call after another would give. Drawing them in bulk halves the cost, and takes the
+/// wait for a draw out of the way of scheduling.
+template <auto Free, std::size_t count>
+std::unique_ptr<Code> drawingInBulk(const CallSite& site) {
+    struct Drawer {
+        [[gnu::flatten, gnu::noinline]] void refill(BulkStream& stream) const {
+            [&]<std::size_t... At>(std::index_sequence<At...>) __attribute__((flatten)) {
+                const std::array<double, count> given = arguments;
+                Random random = stream.random;
+                for (double& value : stream.makeRoom()) value = Free(random, given[At]...);
+                stream.random = random;
+            }
+            (std::make_index_sequence<count>());
+        }
+
+        double operator()(Scope& scope) const {
+            auto& stream = scope.block->owner().at<BulkStream>(offset);
+            if (rarely(stream.empty())) refill(stream);
+            return stream.take();
+        }
+
+        std::size_t offset;
+        std::array<double, count> arguments{};
+    } drawer{site.offset};
+    for (std::size_t at = 0; at < count; ++at) drawer.arguments[at] = site.arguments[at].constant.number();
+    return makeCode(drawer);
+}
+
 template <auto Free, bool draws, class Result, class... Arguments>
 Function describeFreeFunction(std::string name, const std::vector<std::string>& names, std::string help) {
     using Invoke = Invocation<Result, Arguments...>;
     static_assert(!std::is_void_v<Result>, "a script function is pure or draws, so it must return something");
     Function function = Invoke::describe(std::move(name), names, std::move(help));
+    constexpr bool bulky = draws && std::is_same_v<Result, double> && (std::is_same_v<Arguments, double> && ...);
     function.effect = draws ? Effect::Draws : Effect::Pure;
+    function.drawsInBulk = bulky;
     function.compile = [](const CallSite& site) {
+        if constexpr (bulky) {
+            if (site.inBulk) return drawingInBulk<Free, sizeof...(Arguments)>(site);
+        }
         return makeCode([operands = Invoke::operandsOf(site), offset = site.offset, name = site.name](Scope& scope) {
             const auto invoke = [&scope, offset ](auto&&... arguments) __attribute__((always_inline)) {
                 static_cast<void>(scope), static_cast<void>(offset);

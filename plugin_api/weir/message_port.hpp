@@ -281,7 +281,7 @@ private:
 /// A member of a C++ block, typed by what it takes in and sends out; `void` stands for nothing. Numbers, booleans and
 /// std::string travel as script values, and any other type as itself.
 template <class In, class Out = In>
-class Port final : public MessagePort {
+class Port : public MessagePort {
 public:
     /// For a port that only sends.
     explicit Port(Block& block) : MessagePort(block) {}
@@ -300,6 +300,24 @@ public:
             Memory& memory = block().context().memory();
             MessagePort::send(memory.make<Boxed<T>>(std::move(message), memory));
         }
+    }
+
+protected:
+    virtual void deliver(const Value& message) {
+        if (deliver_ != nullptr) deliver_(block(), message);
+    }
+
+    static decltype(auto) unwrap(const Value& message) {
+        if constexpr (std::is_same_v<In, Value>)
+            return message;
+        else if constexpr (std::is_same_v<In, bool>)
+            return message.boolean();
+        else if constexpr (std::is_arithmetic_v<In>)
+            return static_cast<In>(message.number());
+        else if constexpr (std::is_same_v<In, std::string>)
+            return message.text();
+        else if constexpr (!std::is_void_v<In>)
+            return std::as_const(message.pointer<Boxed<In>>()->content);
     }
 
 private:
@@ -324,26 +342,13 @@ private:
             return {{Kind::Object}, &typeid(T)};
     }
 
-    static decltype(auto) unwrap(const Value& message) {
-        if constexpr (std::is_same_v<In, Value>)
-            return message;
-        else if constexpr (std::is_same_v<In, bool>)
-            return message.boolean();
-        else if constexpr (std::is_arithmetic_v<In>)
-            return static_cast<In>(message.number());
-        else if constexpr (std::is_same_v<In, std::string>)
-            return message.text();
-        else if constexpr (!std::is_void_v<In>)
-            return std::as_const(message.pointer<Boxed<In>>()->content);
-    }
-
     [[nodiscard]] Stance stance() const override { return Stance::ForBlock; }
     [[nodiscard]] MessageType takes() const override { return typeOf<In>(); }
     [[nodiscard]] MessageType sends() const override { return typeOf<Out>(); }
 
     bool onReceive(const Value& message) override {
         expect(takes(), message);
-        if (deliver_ != nullptr) deliver_(block(), message);
+        deliver(message);
         return true;
     }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -57,10 +58,11 @@ public:
 
     [[nodiscard]] bool observed() const { return first_ != nullptr; }
 
+    /// Zero unless observed, for a caller that tests several such words at once.
+    [[nodiscard]] std::uintptr_t mark() const { return std::bit_cast<std::uintptr_t>(first_); }
+
     void notify() const {
-        if (observed()) [[unlikely]] {
-            notifyAll();
-        }
+        if (rarely(observed())) notifyAll();
     }
 
     /// Whether a listener waits for this to change.

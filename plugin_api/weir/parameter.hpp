@@ -70,6 +70,8 @@ struct Parameter {
 
     Parameter& required() { return isRequired = true, *this; }
     Parameter& byDefault(Data value) { return fallback = std::move(value), *this; }
+    /// What `weir plugin check` gives it, where a default or a plain 1 will not do.
+    Parameter& example(Data value) { return sample = std::move(value), *this; }
     Parameter& atLeast(double bound) { return lowest = bound, *this; }
     Parameter& atMost(double bound) { return highest = bound, *this; }
     Parameter& positive() { return atLeast(std::numeric_limits<double>::denorm_min()); }
@@ -102,6 +104,7 @@ struct Parameter {
     const Shape* shape = nullptr;
     std::function<void*(void* record)> locate;
     std::optional<Data> fallback;
+    std::optional<Data> sample;
     std::optional<Dependence> dependence;
     std::optional<std::string> movePort;
     std::optional<std::string> agentTypeParameter;

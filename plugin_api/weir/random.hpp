@@ -1,10 +1,13 @@
 // Keyed random streams.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string_view>
 
 namespace weir {
@@ -55,6 +58,33 @@ public:
 private:
     std::uint64_t low_;
     std::uint64_t high_;
+};
+
+/// A stream whose draws are made in bulk, for a place that can spare the room.
+class BulkStream {
+public:
+    explicit BulkStream(Key key = 0) : random(key) {}  // NOLINT(*-member-init): values are written before they are read
+    BulkStream(const BulkStream&) = delete;
+    BulkStream& operator=(const BulkStream&) = delete;
+
+    [[nodiscard]] bool empty() const { return next_ == end_; }
+    double take() { return *next_++; }
+
+    /// For the caller to fill. It grows, so that a short run draws little that it will not use.
+    std::span<double> makeRoom() {
+        const std::span room = std::span(values_).first(
+            std::min<std::size_t>(end_ == nullptr ? 4 : 2 * (end_ - values_.data()), values_.size()));
+        next_ = room.data();
+        end_ = next_ + room.size();
+        return room;
+    }
+
+    Random random;
+
+private:
+    const double* next_ = nullptr;
+    const double* end_ = nullptr;
+    std::array<double, 128> values_;
 };
 
 }  // namespace weir

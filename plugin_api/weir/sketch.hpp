@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "weir/error.hpp"
+
 namespace weir {
 
 /// Keeps the first few values exactly. After that it counts them in bins named by a double's exponent and its top six
@@ -18,7 +20,7 @@ public:
     /// Counts a positive value whose bin exists already.
     [[gnu::always_inline]] bool tryAdd(double value) {
         const std::uint64_t bin = binOf(value) - positive_.first;
-        if (bin >= positive_.size) return false;
+        if (rarely(bin >= positive_.size)) return false;
         ++positive_.counts[bin];
         return true;
     }

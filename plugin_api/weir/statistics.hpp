@@ -16,7 +16,7 @@ class Tally {
 public:
     /// The value must be finite.
     [[gnu::always_inline]] void add(double value) {
-        if (!sketch_.tryAdd(value)) [[unlikely]] {
+        if (rarely(!sketch_.tryAdd(value))) {
             if (value == 0) return addZero();
             addRarely(value);
         }
@@ -136,7 +136,7 @@ public:
     [[gnu::always_inline]] void set(double now, double value) {
         const double elapsed = now - changedAt_;
         area_ += value_ * elapsed;
-        if (value_ > max_ || value_ < min_) [[unlikely]] {
+        if (rarely(value_ > max_) || rarely(value_ < min_)) {
             if (elapsed > 0) {
                 min_ = std::min(min_, value_);
                 max_ = std::max(max_, value_);
@@ -146,6 +146,9 @@ public:
         value_ = value;
     }
     [[gnu::always_inline]] void add(double now, double change) { set(now, value_ + change); }
+
+    /// Replaces a value that was set at this very instant.
+    void correct(double value) { value_ = value; }
 
     [[nodiscard]] double value() const { return value_; }
 

@@ -164,15 +164,32 @@ protected:
     /// The same without onEnter, for an agent that the block has made itself.
     [[gnu::always_inline]] void store(Agent& agent, Chain<Agent>& list) {
         forgetOffer(agent);
+        shelve(agent, list);
+        changed();
+        report(Move::Step::Entered, agent);
+    }
+
+    /// What remains of entering and of leaving when there is no script to run, no note to drop and nobody to tell.
+    /// unshelve() returns whether the block was full and no longer is, and leaves the input closed.
+    [[gnu::always_inline]] void shelve(Agent& agent, Chain<Agent>& list) {
+        const double after = size() + 1;
+        occupancy.set(now(), after);
+        if (after >= capacity_) in.close();
+        place(agent, list);
+    }
+    [[gnu::always_inline]] void place(Agent& agent, Chain<Agent>& list) {
         agent.stay.holder = this;
         agent.stay.enteredAt = now();
         agent.stage = 0;
         agent.offered = false;
         list.pushBack(agent);
-        occupancy.add(now(), 1);
-        if (size() >= capacity_) in.close();
-        changed();
-        report(Move::Step::Entered, agent);
+    }
+    [[gnu::always_inline]] bool unshelve(Agent& agent) {
+        const double before = size();
+        occupancy.set(now(), before - 1);
+        agent.unlink();
+        agent.stay.holder = nullptr;
+        return before >= capacity_ && before - 1 < capacity_;
     }
 
     /// From take(), which returns the result: the agent goes on now if it can, and else when it can.
@@ -260,12 +277,8 @@ private:
 
     [[gnu::always_inline]] void dismiss(Agent& agent) {
         leaving(agent);
-        agent.unlink();
-        agent.stay.holder = nullptr;
         context().cancel(agent.stay.ticket);
-        const double before = size();
-        occupancy.set(now(), before - 1);
-        if (before >= capacity_ && before - 1 < capacity_) in.reopen();
+        if (unshelve(agent)) in.reopen();
         changed();
     }
 

@@ -15,24 +15,24 @@ public:
     template <auto Method>
     WorkClock(Block& block, Call<Method> done) : timer_(block, done) {}
 
-    [[gnu::always_inline]] void begin(Agent& agent, double duration) {
+    [[gnu::always_inline]] void begin(Context& context, Agent& agent, double duration) {
         agent.stage = working;
         agent.stay.figure = duration;
-        if (agent.suspended()) [[unlikely]] {
+        if (rarely(agent.suspended())) {
             agent.stay.due = duration;
         } else {
-            timer_.startIn(agent, duration);
+            timer_.startIn(context, agent, duration);
         }
     }
 
     /// While an agent is suspended, its stay's `due` is the time that its work still needs.
-    void freeze(Agent& agent) const {
+    static void freeze(Agent& agent) {
         if (agent.stage != working) return;
         agent.context().cancel(agent.stay.ticket);
-        agent.stay.due -= timer_.block().now();
+        agent.stay.due -= agent.context().now();
     }
     void thaw(Agent& agent) {
-        if (agent.stage == working) timer_.startIn(agent, agent.stay.due);
+        if (agent.stage == working) timer_.startIn(agent.context(), agent, agent.stay.due);
     }
     /// The same work is to be done again, so it takes the time that was drawn for it.
     static void rewind(Agent& agent) {
@@ -70,12 +70,14 @@ public:
         d.statistic("utilization", &TimedBlock::utilization, "The mean size over the capacity, if it has one.");
     }
 
-    Input* take(Agent& agent, Input& /*input*/) override {
-        return takeFor(agent, [this](Agent& admitted) {
-            const double time = duration(admitted);
-            if (!(time >= 0)) fail("a delay cannot be ", time);
-            return time;
-        });
+    Input* take(Agent& agent, Input& /*input*/) final {
+        if (quiet(agent.stay.notes.mark())) {
+            shelve(agent, inside);
+        } else if (!enterInFull(agent)) {
+            return nullptr;
+        }
+        beginWork(agent);
+        return nullptr;
     }
 
     void stopDelay(Agent& agent) {
@@ -86,7 +88,7 @@ public:
         return capacity() > 0 && capacity() < infinity ? occupancy.summary(now()).mean() / capacity() : missing;
     }
 
-    void suspended(Agent& agent) override { clock_.freeze(agent); }
+    void suspended(Agent& agent) override { WorkClock::freeze(agent); }
     void restartWork(Agent& agent) override { WorkClock::rewind(agent); }
     void resumed(Agent& agent) override {
         clock_.thaw(agent);
@@ -94,22 +96,16 @@ public:
     }
 
 protected:
-    /// Asked after onEnter.
-    virtual double duration(Agent& agent) = 0;
-
-    /// The whole of take(), for a class that saves the virtual call to duration().
-    template <class Duration>
-    [[gnu::always_inline]] Input* takeFor(Agent& agent, Duration durationOf) {
-        if (!admit(agent)) return nullptr;
-        report(Move::Step::Started, agent);
-        const double time = durationOf(agent);
-        if (agent.stay.holder == this) clock_.begin(agent, time);
-        return nullptr;
-    }
+    /// Asked after onEnter, unless the class has called takeDurationsFrom().
+    virtual double duration(Agent& /*agent*/) { return 0; }
+    /// The parameter must be declared with atLeast(0).
+    void takeDurationsFrom(const Expr<double>& parameter) { durations_ = &parameter; }
 
     void prepare() override {
         StoringBlock::prepare();
-        setCapacity(specAs<Spec>().capacity(*this));
+        const auto& spec = specAs<Spec>();
+        setCapacity(spec.capacity(*this));
+        allowQuiet(!spec.onEnter && !spec.onAtExit && !spec.onExit);
     }
 
     [[nodiscard]] std::string awaiting() const override {
@@ -117,11 +113,52 @@ protected:
     }
 
 private:
-    void finish(Agent& agent) {
-        agent.stage = 0;
-        sendNow(agent, out);
+    [[gnu::noinline]] bool enterInFull(Agent& agent) {
+        return admit(agent) && (report(Move::Step::Started, agent), true);
     }
 
+    [[gnu::always_inline]] void beginWork(Agent& agent) {
+        const double time = rarely(durations_ == nullptr) ? checkedDuration(agent) : (*durations_)(*this, agent);
+        if (!rarely(agent.stay.holder != this)) clock_.begin(context(), agent, time);
+    }
+
+    [[gnu::noinline]] double checkedDuration(Agent& agent) {
+        const double time = duration(agent);
+        if (!(time >= 0)) fail("a delay cannot be ", time);
+        return time;
+    }
+
+    /// Both ways move the same agents in the same order, so observing changes nothing.
+    [[gnu::always_inline]] void finish(Agent& agent) {
+        if (!quiet(out.hindrance())) return finishInFull(agent);
+        const bool madeRoom = unshelve(agent);
+        countExit();
+        const bool awaited = madeRoom && in.hasWaiting();
+        if (madeRoom && !awaited) in.reopen();
+        Input::deliver(out.forward(), agent);
+        if (!awaited) return;
+        Agent* next = in.pull();
+        if (rarely(next == nullptr)) return refillInFull();
+        // The input is closed still, and no time has passed since the level fell.
+        place(*next, inside);
+        occupancy.correct(size() + 1);
+        changed();
+        beginWork(*next);
+    }
+
+    [[gnu::noinline]] void refillInFull() {
+        in.reopen();
+        in.refillNow();
+    }
+
+    [[gnu::noinline]] void finishInFull(Agent& agent) {
+        const bool wasFull = in.closed();
+        agent.stage = 0;
+        sendNow(agent, out);
+        if (wasFull) in.refillNow();
+    }
+
+    const Expr<double>* durations_ = nullptr;
     WorkClock clock_{*this, call<&TimedBlock::finish>};
 };
 

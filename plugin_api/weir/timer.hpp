@@ -25,8 +25,11 @@ public:
     ~Timer() { cancel(); }
 
     /// These replace the pending event, if there is one.
-    void startIn(double delay, Rank rank = Rank::Ordinary) { startAt(context().now() + delay, rank); }
-    void startAt(double time, Rank rank = Rank::Ordinary, Presence presence = Presence::Foreground) {
+    [[gnu::always_inline]] void startIn(double delay, Rank rank = Rank::Ordinary) {
+        startAt(context().now() + delay, rank);
+    }
+    [[gnu::always_inline]] void startAt(double time, Rank rank = Rank::Ordinary,
+                                        Presence presence = Presence::Foreground) {
         cancel();
         due_ = time;
         const auto self = std::bit_cast<std::uint64_t>(this);
@@ -35,7 +38,7 @@ public:
     }
 
     void cancel() {
-        if (active()) context().cancel(ticket_);
+        if (rarely(active())) context().cancel(ticket_);
     }
 
     [[nodiscard]] bool active() const { return ticket_ != Ticket::None; }
@@ -70,13 +73,10 @@ public:
                    &block} {}
 
     /// The agent must have no pending event.
-    void startIn(Agent& agent, double delay, Rank rank = Rank::Ordinary) {
-        Context& context = handler_.block->context();
+    void startIn(Context& context, Agent& agent, double delay, Rank rank = Rank::Ordinary) {
         agent.stay.due = context.now() + delay;
         agent.stay.ticket = context.schedule(handler_, agent.stay.due, std::bit_cast<std::uint64_t>(&agent), rank);
     }
-
-    [[nodiscard]] Block& block() const { return *handler_.block; }
 
 private:
     Handler handler_;

@@ -31,9 +31,9 @@ public:
     /// Asked only when it is full.
     Answer canTake(Agent& agent, Input& /*input*/) override {
         const Answer unhindered = canPassWithoutWaiting(agent);
-        rejecting_ = unhindered != Answer::Yes && outRejected.connected();
-        if (!rejecting_) return unhindered;
+        if (unhindered == Answer::Yes || !outRejected.connected()) return unhindered;
         const Answer rejected = outRejected.ask(agent);
+        rejecting_ = rejected == Answer::Yes;
         return rejected == Answer::No ? unhindered : rejected;
     }
 
@@ -64,7 +64,7 @@ protected:
     }
 
     void startTimeout(Agent& agent, double patience) {
-        if (patience < infinity && agent.stay.holder == this) timer_.startIn(agent, patience, Rank::GiveUp);
+        if (patience < infinity && agent.stay.holder == this) timer_.startIn(context(), agent, patience, Rank::GiveUp);
     }
 
     void recordWait(const Agent& agent) { wait.add(now() - agent.stay.enteredAt); }

@@ -19,12 +19,11 @@ public:
             .seesAgent();
     }
 
-    Input* take(Agent& agent, Input& /*input*/) override {
-        return takeFor(agent, [this](Agent& admitted) { return duration(admitted); });
-    }
-
 private:
-    [[gnu::always_inline]] double duration(Agent& agent) override { return specAs<Spec>().delayTime(*this, agent); }
+    void prepare() override {
+        TimedBlock::prepare();
+        takeDurationsFrom(specAs<Spec>().delayTime);
+    }
 };
 
 }  // namespace

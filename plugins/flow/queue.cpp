@@ -32,17 +32,30 @@ public:
     Queue() { out.offers = Outlet::Offers::HeadOnly; }
 
     Input* take(Agent& agent, Input& /*input*/) override {
-        if (!simple_) return takeWithRules(agent);
-        if (size() != 0) {
-            store(agent, out.agents);
-            if (out.agents.first()->suspended() || out.picksAny()) out.request();
-            return nullptr;
+        if (!quiet(agent.stay.notes.mark())) return takeWithRules(agent);
+        if (out.shutOutAlone()) {
+            out.setWaiting(true);
+        } else if (out.agents.empty()) {
+            if (rarely(out.hindrance() != 0)) return takeWithRules(agent);
+            countExit();
+            wait.addZero();
+            return out.forward();
+        } else if (rarely(out.agents.front().suspended())) {
+            return takeWithRules(agent);
         }
-        if (!out.open()) return store(agent, inside), sendOn(agent, out);
-        forgetOffer(agent);
-        countPassage(agent, &out);
-        wait.addZero();
-        return out.forward();
+        shelve(agent, out.agents);
+        return nullptr;
+    }
+
+    Agent* handOver(Output& /*output*/) override {
+        if (!quiet() || rarely(out.agents.empty()) || rarely(out.agents.front().suspended())) return nullptr;
+        Agent& head = out.agents.front();
+        if (rarely(unshelve(head))) in.reopen();
+        countExit();
+        static_cast<void>(out.forward());
+        out.setWaiting(!out.agents.empty());
+        recordWait(head);
+        return &head;
     }
 
     bool offer(Output& output) override {
@@ -62,8 +75,8 @@ private:
         setCapacity(spec().capacity(*this));
         if (capacity() == 0) in.askWhenClosed();
         if (spec().queuing == Queuing::Priority) ranking_.emplace(out.agents, context().memory());
-        simple_ = spec().queuing == Queuing::Fifo && !spec().onEnter && !spec().onAtExit && !spec().onExit &&
-                  !spec().timeout && !outRejected.connected() && capacity() > 0;
+        allowQuiet(spec().queuing == Queuing::Fifo && !spec().onEnter && !spec().onAtExit && !spec().onExit &&
+                   !spec().timeout && !outRejected.connected() && !out.picksAny() && capacity() > 0);
     }
 
     Answer canPassWithoutWaiting(Agent& agent) override { return size() == 0 ? out.ask(agent) : Answer::No; }
@@ -116,7 +129,6 @@ private:
         if (out.agents.first() == &agent && out.agents.last() != &agent) out.request();
     }
 
-    bool simple_ = false;  ///< First in, first out, with no script, timeout or rejection.
     std::optional<Ranking<Agent, priorityOf>> ranking_;
 };
 

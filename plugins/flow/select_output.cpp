@@ -14,7 +14,11 @@ public:
 
     static void declare(Declaration<SelectOutput>& d) {
         BranchBlock::declare(d);
-        d.parameter("probability", &Spec::probability, "The chance of outT.").atLeast(0).atMost(1).steers();
+        d.parameter("probability", &Spec::probability, "The chance of outT.")
+            .example(0.5)
+            .atLeast(0)
+            .atMost(1)
+            .steers();
         d.parameter("condition", &Spec::condition, "True sends the agent to outT.").steers();
         d.port("outT", &SelectOutput::yes_, "The exit for true.");
         d.port("outF", &SelectOutput::no_, "The exit for false.");

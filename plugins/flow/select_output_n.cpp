@@ -38,6 +38,7 @@ public:
     static void declare(Declaration<SelectOutputN>& d) {
         BranchBlock::declare(d);
         d.parameter("probabilities", &Spec::probabilities, "The chance of each exit. They add up to 1.")
+            .example(Data::list({0.3, 0.7}))
             .atLeast(0)
             .atMost(1)
             .steers();

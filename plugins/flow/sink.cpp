@@ -14,16 +14,26 @@ public:
     }
 
     Input* take(Agent& agent, Input& /*input*/) override {
-        forgetOffer(agent);
-        countPassage(agent, nullptr);
         timeInSystem_.add(now() - agent.createdAt);
-        specAs<Spec>().onEnter(*this, agent);
-        agent.attachments.forEach([&agent](Attachment& attachment) { attachment.reachedSink(agent); });
-        retire(agent);
+        if (quiet(agent.stay.notes.mark() | agent.attachments.mark())) {
+            countExit();
+        } else {
+            receiveInFull(agent);
+        }
+        context().retire(agent);
         return nullptr;
     }
 
 private:
+    void prepare() override { allowQuiet(!specAs<Spec>().onEnter); }
+
+    [[gnu::noinline]] void receiveInFull(Agent& agent) {
+        forgetOffer(agent);
+        countPassage(agent, nullptr);
+        specAs<Spec>().onEnter(*this, agent);
+        agent.attachments.forEach([&agent](Attachment& attachment) { attachment.reachedSink(agent); });
+    }
+
     Tally timeInSystem_;
 };
 

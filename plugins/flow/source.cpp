@@ -108,7 +108,7 @@ public:
         d.omit("in");
         d.omit("onEnter");
         d.parameter("agentType", &Spec::agentType, "The type of the agents that it makes; plain ones by default.");
-        d.parameter("rate", &Spec::rate, "Poisson arrivals per unit of time.").atLeast(0).finite().watched();
+        d.parameter("rate", &Spec::rate, "Poisson arrivals per unit of time.").example(1).atLeast(0).finite().watched();
         d.parameter("interarrivalTime", &Spec::interarrivalTime, "The gap to the next arrival.").atLeast(0);
         d.parameter("times", &Spec::times, "The times of the arrivals.").atStart();
         d.parameter("rateSchedule", &Spec::rateSchedule, "The Schedule whose value is the rate.").atStart();
@@ -134,6 +134,11 @@ public:
 
     Source() { out.offers = Outlet::Offers::HeadOnly; }
 
+    void dismantle() override {
+        stop();
+        StoringBlock::dismantle();
+    }
+
     void start() override {
         if (remaining_ == 0) return;
         if (spec().firstArrival) return timer_.startIn(spec().firstArrival(*this), Rank::Arrival);
@@ -152,6 +157,7 @@ public:
         remaining_ = 0;
         demanded_ = false;
         timer_.cancel();
+        context().cancel(steadyTicket_);
         clock_.stop();
     }
 
@@ -173,20 +179,22 @@ private:
 
     [[nodiscard]] const Spec& spec() const { return specAs<Spec>(); }
 
+    [[nodiscard]] bool isSupplyFinite() const { return static_cast<double>(remaining_) <= mostAtOnce; }
+
     void prepare() override {
         StoringBlock::prepare();
-        remaining_ = spec().maxArrivals(*this);
+        remaining_ = static_cast<std::int64_t>(std::min(spec().maxArrivals(*this), 1e18));
         origin_ = now();
-        random_ = Random(streamKey("arrivals"));
+        gaps_.random = Random(streamKey("arrivals"));
         if (spec().rateSchedule) schedule_ = &spec().rateSchedule(*this);
         timetable_ = &spec().timetable;
         if (spec().times && !spec().times.isConstant()) {
             timetable_ = (ownTimetable_ = std::make_unique<Timetable>()).get();
             if (ownTimetable_->fill(spec().times(*this).list().items)) fail("every time must be at least 0");
         }
-        simple_ = !spec().onDemand && !spec().onAtExit && !spec().onExit && spec().agentType.agentType == nullptr &&
-                  timetable_->columns.empty() && spec().agentsPerArrival.isConstant() &&
-                  spec().agentsPerArrival(*this) == 1;
+        allowQuiet(!spec().onDemand && !spec().onAtExit && !spec().onExit && spec().agentType.agentType == nullptr &&
+                   timetable_->columns.empty() && spec().agentsPerArrival.isConstant() &&
+                   spec().agentsPerArrival(*this) == 1);
     }
 
     void leaving(Agent& agent) override {
@@ -207,30 +215,46 @@ private:
     void supply() {
         // Each agent takes memory, so an endless supply must reach the loop limit sooner than other loops.
         for (int weight = 0; weight < 4; ++weight) context().step(*this);
-        if (remaining_ < infinity) context().madeProgress();
+        if (isSupplyFinite()) context().madeProgress();
         demanded_ = --remaining_ > 0;
         store(create({}), out.agents);
     }
 
+    /// An arrival of a Poisson process whose rate cannot change.
+    static void arriveSteadily(Block& block, std::uint64_t /*payload*/) {
+        auto& self = static_cast<Source&>(block);
+        rarely(--self.remaining_ <= 0) ? static_cast<void>(self.steadyTicket_ = Ticket::None) : self.awaitSteadily();
+        self.emit();
+    }
+
+    [[gnu::always_inline]] void awaitSteadily() {
+        if (rarely(gaps_.empty())) drawGaps();
+        steadyTicket_ = context().schedule(steady_, now() + gaps_.take(), 0, Rank::Arrival);
+    }
+
+    [[gnu::noinline]] void drawGaps() {
+        context().drawExponentials(gaps_.random, 1 / spec().rate(*this), gaps_.makeRoom());
+    }
+
     void arrive() {
-        if (simple_ && size() == 0 && out.open()) {
-            Agent& agent = context().createFlowing();
-            countPassage(agent, &out);
-            wait_.addZero();
-            --remaining_;
-            Input::deliver(out.forward(), agent);
-        } else if (spec().onDemand) {
+        if (spec().onDemand) {
             demanded_ = true;
             return out.request();
-        } else {
-            --remaining_;
-            arriveInStore();
         }
+        --remaining_;
+        emit();
         if (remaining_ > 0) return awaitArrival();
         clock_.stop();
     }
 
-    void arriveInStore() {
+    [[gnu::always_inline]] void emit() {
+        if (!quiet(out.hindrance()) || rarely(!out.agents.empty())) return arriveInStore();
+        countExit();
+        wait_.addZero();
+        Input::deliver(out.forward(), context().createFlowing());
+    }
+
+    [[gnu::noinline]] void arriveInStore() {
         settings_.clear();
         for (const auto& [slot, column] : timetable_->columns) {
             const Value& cell = column->cells[timetable_->rows[next_ - 1]];
@@ -246,16 +270,18 @@ private:
         if (count > 0) out.request();
     }
 
-    [[gnu::always_inline]] void awaitArrival() {
+    void awaitArrival() {
         const Spec& settings = spec();
-        if (settings.rate) return clock_.start(*this, settings.rate, random_, Rank::Arrival, Watch::Interest::Waiting);
+        if (settings.rate && settings.rate.steady) return settings.rate(*this) > 0 ? awaitSteadily() : void();
+        if (settings.rate)
+            return clock_.start(*this, settings.rate, gaps_.random, Rank::Arrival, Watch::Interest::Waiting);
         if (settings.interarrivalTime) {
             const double gap = settings.interarrivalTime(*this);
-            if (gap == 0 && remaining_ < mostAtOnce) context().madeProgress();
+            if (gap == 0 && isSupplyFinite()) context().madeProgress();
             if (remaining_ > 0) timer_.startAt(metronome_.after(now(), gap), Rank::Arrival);
         } else if (!schedule_.isNull()) {
             clock_.follow(
-                *this, [this] { return scheduledRate(); }, random_, Rank::Arrival, Watch::Interest::Waiting);
+                *this, [this] { return scheduledRate(); }, gaps_.random, Rank::Arrival, Watch::Interest::Waiting);
         } else if (next_ < timetable_->times.size()) {
             const double time = origin_ + timetable_->times[next_++];
             if (time == now()) context().madeProgress();
@@ -271,10 +297,11 @@ private:
         return schedule.value();
     }
 
-    double remaining_ = 0;
-    bool simple_ = false;  ///< An arrival that need not wait has nothing to do here.
+    std::int64_t remaining_ = 0;
     bool demanded_ = false;
-    Random random_;
+    Handler steady_{arriveSteadily, this};
+    Ticket steadyTicket_ = Ticket::None;
+    BulkStream gaps_;
     RateClock clock_{*this, call<&Source::arrive>};
     Tally wait_;
     Timer timer_{*this, call<&Source::arrive>};

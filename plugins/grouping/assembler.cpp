@@ -21,6 +21,7 @@ public:
         JoiningBlock::declare(d,
                               [](const BlockSpec& spec) { return static_cast<const Spec&>(spec).quantities.size(); });
         d.parameter("quantities", &Spec::quantities, "How many parts from each input go into one agent.")
+            .example(Data::list({1, 2}))
             .required()
             .atLeast(1)
             .whole();

@@ -16,6 +16,7 @@ public:
     static void declare(Declaration<Batch>& d) {
         StoringBlock::declare(d);
         d.parameter("batchSize", &Spec::batchSize, "The members of a full batch. Evaluated when its first arrives.")
+            .example(3)
             .required()
             .atLeast(1)
             .whole()

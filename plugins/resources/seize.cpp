@@ -67,7 +67,7 @@ Answer Seize::canPassWithoutWaiting(Agent& agent) {
         if (std::find(awaitedPools_.begin(), awaitedPools_.end(), Value(need.pool)) == awaitedPools_.end())
             awaitedPools_.emplace_back(need.pool);
     }
-    if (!outRejected.connected() || !outRejected.open()) {
+    if (outRejected.hindrance() != 0) {
         poolWatch_.track([this] {
             for (const Value& pool : awaitedPools_) context().read(pool.pointer<Block>()->changes());
             return true;

@@ -39,7 +39,7 @@ public:
     template <class B>
     static void declare(Declaration<B>& d) {
         WaitingBlock::declare(d);
-        d.parameter("pool", &Spec::pool, "The pool, or an expression that gives one.").seesAgent();
+        d.parameter("pool", &Spec::pool, "The pool, or an expression that gives one.").example("helper").seesAgent();
         d.parameter("quantity", &Spec::quantity, "How many of its units.")
             .onlyWith("pool")
             .byDefault(1)

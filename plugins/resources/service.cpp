@@ -31,7 +31,7 @@ public:
         sendLater(agent, out);
     }
 
-    void suspended(Agent& agent) override { clock_.freeze(agent); }
+    void suspended(Agent& agent) override { WorkClock::freeze(agent); }
     void restartWork(Agent& agent) override { WorkClock::rewind(agent); }
     void resumed(Agent& agent) override {
         clock_.thaw(agent);
@@ -45,7 +45,7 @@ private:
         const double duration = specAs<Spec>().delayTime(*this, agent);
         if (agent.stay.holder != this) return nullptr;
         ++working_;
-        clock_.begin(agent, duration);
+        clock_.begin(context(), agent, duration);
         return nullptr;
     }
 

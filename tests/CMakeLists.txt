@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(GoogleTest)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(weir_test_support INTERFACE)
+target_link_libraries(weir_test_support INTERFACE weir_host weir_inside Boost::headers nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+target_compile_definitions(weir_test_support INTERFACE WEIR_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEIR_BIN_DIR="$<TARGET_FILE_DIR:weir>"
+                           WEIR_FAULTY_DIR="${CMAKE_CURRENT_BINARY_DIR}/faulty" $<$<TARGET_EXISTS:weir_mpi>:WEIR_HAS_MPI>)
+# The tests spend their time in the library, and compile three times as fast like this.
+target_compile_options(weir_test_support INTERFACE -O0 -Wno-error)
+
+add_subdirectory(faulty)
+
+# One program for each folder, whose name labels its tests.
+foreach(folder kernel plugin_api plugins host cli)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${folder}_tests ${sources})
+    target_link_libraries(${folder}_tests PRIVATE weir_test_support)
+    gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS ${folder} TIMEOUT 300)
+endforeach()
+add_dependencies(host_tests weir_modules weir_faulty_plugins)
+add_dependencies(cli_tests weir weir_faulty_plugins)

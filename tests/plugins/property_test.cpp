@@ -1,0 +1,136 @@
+// What must hold for any flowchart at all.
+#include <map>
+
+#include "kernel/run.hpp"
+#include "plugins/resources/holdings.hpp"
+#include "tests/support/models.hpp"
+#include "tests/support/random_flowchart.hpp"
+#include "weir/flow_block.hpp"
+
+namespace weir::test {
+namespace {
+
+/// WEIR_TEST_SEEDS asks for a longer search.
+Key seeds() {
+    const char* wanted = std::getenv("WEIR_TEST_SEEDS");
+    return wanted != nullptr ? std::stoull(wanted) : 200;
+}
+
+class Auditor {
+public:
+    explicit Auditor(Simulation& simulation) {
+        connections_ = {
+            simulation.engine().onEventExecuted([this](const Block& block) { audit(Run::of(block.context())); }),
+            simulation.engine().onAgentMoved([this](const Move& move) { follow(move); }),
+            simulation.engine().onRunEnded([this](Context& run) { checkLittlesLaw(Run::of(run)); })};
+    }
+
+private:
+    void follow(const Move& move) {
+        if (move.step == Move::Step::Entered) timeSpent_[&move.block] -= move.block.now();
+        if (move.step >= Move::Step::Left) timeSpent_[&move.block] += move.block.now();
+    }
+
+    void audit(Run& run) {
+        ASSERT_GE(run.now(), std::exchange(latest_, run.now()));
+        std::set<const Agent*> agents;
+        std::map<const Block*, double> held;
+        const auto visit = [&](Agent& agent) {
+            EXPECT_TRUE(agents.insert(&agent).second) << agent.path() << " is doubled";
+            const resources::Holdings* holdings = resources::Holdings::find(agent);
+            if (holdings == nullptr) return;
+            EXPECT_FALSE(couldBeServed(holdings->request))
+                << agent.path() << " waits beside free units at " << run.now();
+            for (const resources::Share* share = holdings->shares; share != nullptr; share = share->next) {
+                held[share->pool] += share->quantity - share->down;
+                EXPECT_TRUE(share->owed == nullptr || !couldBeServed(*share->owed));
+                EXPECT_TRUE(agent.suspended() || (share->owed == nullptr && share->down == 0));
+            }
+        };
+        run.tree().forEachBlock(run.top(), [&](Block& block) {
+            if (block.specAs().type->role != Role::Stores) return;
+            static_cast<FlowBlock&>(block).visitAgents(
+                [&](Agent& agent) { return visit(agent), agent.visitCarried(visit), true; });
+        });
+        EXPECT_EQ(run.created(), run.tree().destroyed() + agents.size()) << "at " << run.now();
+        run.tree().forEachBlock(run.top(), [&](Block& block) {
+            if (block.path() != "p0" && block.path() != "p1") return;
+            EXPECT_EQ(static_cast<ResourcePool&>(block).busy(), held[&block]) << block.path() << " at " << run.now();
+        });
+        if (testing::Test::HasFailure()) run.finishSimulation();
+    }
+
+    /// The pools allow overtaking, so any free unit is one that a request may take.
+    static bool couldBeServed(const resources::Request& request) {
+        for (const resources::Entry* entry = request.waiting() ? &request.first : nullptr; entry != nullptr;
+             entry = entry->next) {
+            const auto isFree = [](const resources::Need& need) { return need.quantity <= need.pool->idle(); };
+            if (std::all_of(entry->lane->needs.begin(), entry->lane->needs.end(), isFree)) return true;
+        }
+        return false;
+    }
+
+    /// The time that agents spent in a block is the area under its length.
+    void checkLittlesLaw(Run& run) {
+        run.tree().forEachBlock(run.top(), [&](Block& block) {
+            const BlockType& type = *block.specAs().type;
+            if (type.role != Role::Stores || type.name == "Seize" || type.name == "Service") return;
+            const auto length = std::find_if(type.statistics.begin(), type.statistics.end(),
+                                             [](const Statistic& each) { return each.name == "length"; });
+            EXPECT_NEAR(length->level(block).area,
+                        timeSpent_[&block] + static_cast<FlowBlock&>(block).size() * run.now(), 1e-6)
+                << block.path();
+        });
+    }
+
+    double latest_ = 0;
+    std::map<const Block*, double> timeSpent_;
+    std::vector<Connection> connections_;
+};
+
+/// Has every output offer again. If anything moves, somebody was not woken.
+void nudge(Context& context) {
+    Run::of(context).tree().forEachBlock(context.top(), [](Block& block) {
+        for (const PortDeclaration& port : block.specAs().type->ports) {
+            for (std::size_t index = 0; port.direction == PortDeclaration::Direction::Out && index < port.size(block);
+                 ++index) {
+                auto& output = *static_cast<Output*>(port.locate(block, index));
+                if (output.connected()) output.request();
+            }
+        }
+    });
+}
+
+TEST(RandomFlowcharts, LoseNothingAndObservingChangesNothing) {
+    for (Key seed = 1; seed <= seeds() && !HasFailure(); ++seed) {
+        const std::string members = RandomFlowchart(seed).members();
+        SCOPED_TRACE(concat("seed ", seed, ":\n", members));
+        const RunResult unobserved = resultOf(members);
+        Simulation simulation(modelOf(members));
+        const Auditor auditor(simulation);
+        const RunResult observed = simulation.run();
+        EXPECT_EQ(observed.fingerprint, unobserved.fingerprint);
+        EXPECT_THAT(observed.figures, testing::Pointwise(testing::NanSensitiveDoubleNear(0), unobserved.figures));
+    }
+}
+
+TEST(RandomFlowcharts, NobodyWaitsWhoCouldMove) {
+    for (Key seed = 1; seed <= seeds() && !HasFailure(); ++seed) {
+        const std::string members = RandomFlowchart(seed).members();
+        Simulation simulation(modelOf(members));
+        Engine& engine = simulation.engine();
+        engine.start();
+        for (int time = 0; engine.runFast(time + 0.5) && !HasFailure(); ++time) {
+            const Connection moves = engine.onAgentMoved([&](const Move& move) {
+                ADD_FAILURE() << move.agent.path() << " in " << move.block.path() << " at " << move.block.now()
+                              << ", seed " << seed << ":\n"
+                              << members;
+            });
+            engine.perform(nudge);
+        }
+        EXPECT_EQ(engine.getState(), EngineState::Finished);
+    }
+}
+
+}  // namespace
+}  // namespace weir::test

@@ -1,0 +1,207 @@
+#include "tests/support/models.hpp"
+
+namespace weir::test {
+namespace {
+
+std::string poolOf(const std::string& settings, const std::string& name = "p") {
+    return concat("\"", name, R"(": {"type": "ResourcePool", )", settings, "}, ");
+}
+std::string arrivals(const std::string& times) { return R"("s": {"type": "Source", "times": [)" + times + "]}, "; }
+std::string service(const std::string& settings) {
+    return R"("w": {"type": "Service", "pool": "p", "delayTime": 10)" + settings + "}";
+}
+const std::string byId = R"(, "priority": "agent.id", "preempt": true)";
+const std::string throughService = R"("s -> w -> done")";
+const std::string lostSink = R"x(, "lost": {"type": "Sink", "onEnter": "print(time(), 'lost', agent.id)"})x";
+
+TEST(Preemption, EveryPolicy) {
+    const auto under = [](const std::string& policy) {
+        return prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 4") +
+                                service(byId + R"(, "whenPreempted": ")" + policy + "\"") + lostSink,
+                            throughService + R"(, "w.outPreempted -> lost")"));
+    };
+    EXPECT_EQ(under("RESUME"), "14 2|20 1");
+    EXPECT_EQ(under("RESTART"), "14 2|24 1");
+    EXPECT_EQ(under("LEAVE"), "4 lost 1|14 2");
+    EXPECT_EQ(under("NEVER"), "10 1|20 2");
+}
+
+TEST(Preemption, FreezesADelayInAnotherPlugin) {
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 4") + R"("t": {"type": "Seize", "pool": "p")" +
+                               byId + R"(}, "d": {"type": "Delay", "delayTime": 10}, "r": {"type": "Release"})",
+                           R"("s -> t -> d -> r -> done")")),
+              "14 2|20 1");
+}
+
+TEST(Preemption, TakesTheLatestStartedAndTheSuspendedGoFirstInTheirOrder) {
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 2)") + arrivals("0, 1, 2, 3, 4") +
+                               service(R"(, "priority": "agent.id > 3 ? 1 : 0", "preempt": true)"),
+                           throughService)),
+              "13 4|14 5|19 1|22 2|29 3");
+}
+
+TEST(Preemption, DoesNotTakeAUnitThatIsDown) {
+    // The unit is down from 3 to 8. Then agent 2 takes it, and agent 1 has 7 left to do.
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 4") + service(byId) +
+                               R"(, "plan": {"type": "Schedule", "values": [[3, 1], [8, 0]]},
+        "d": {"type": "Downtime", "pool": "p", "schedule": "plan"})",
+                           throughService)),
+              "18 2|25 1");
+}
+
+TEST(Preemption, FreezesTheBatchThatCarriesTheHolder) {
+    EXPECT_EQ(
+        prints(chart(
+            poolOf(R"("capacity": 2)") + arrivals("0, 0") +
+                R"("t": {"type": "Seize", "pool": "p"}, "b": {"type": "Batch", "batchSize": 2}, "d": {"type": "Delay", "delayTime": 5},
+        "u": {"type": "Unbatch"}, "r": {"type": "Release"}, "vip": {"type": "Source", "times": [1]}, )" +
+                service(byId),
+            R"("s -> t -> b -> d -> u -> r -> done", "vip -> w -> done")")),
+        "11 4|15 1|15 2");
+}
+
+TEST(Shifts, SuspendResumesOnTheNextShiftButLetsAJobEndAtTheBell) {
+    const auto finishing = [](const std::string& times) {
+        return prints(chart(R"("plan": {"type": "Schedule", "values": [[0, 1], [12, 0]], "period": 24}, )" +
+                                poolOf(R"("schedule": "plan", "endOfShift": "SUSPEND")") + arrivals(times) +
+                                service(""),
+                            throughService));
+    };
+    EXPECT_EQ(finishing("2"), "12 1");
+    EXPECT_EQ(finishing("5, 6"), "27 1|49 2");
+}
+
+TEST(Shifts, OvertimeIsShownApart) {
+    const RunResult result = resultOf(chart(R"("plan": {"type": "Schedule", "values": [[0, 1], [8, 0]]}, )" +
+                                                poolOf(R"("schedule": "plan")") + arrivals("2") + service(""),
+                                            throughService));
+    EXPECT_EQ(std::pair(result.figure("p", "utilization"), result.figure("p", "overtime")), std::pair(0.75, 4.0));
+}
+
+TEST(Shifts, TwoSchedulesStepTogether) {
+    EXPECT_EQ(
+        prints(chart(
+            R"("one": {"type": "Schedule", "values": [[5, 1]]}, "two": {"type": "Schedule", "values": [[0, 1], [5, 0], [20, 1]]}, )" +
+                poolOf(R"("schedule": "one")") + poolOf(R"("schedule": "two")", "q") + arrivals("0") +
+                R"("w": {"type": "Service", "delayTime": 1, "resourceSets": [[{"pool": "p"}, {"pool": "q"}]]})",
+            throughService)),
+        "21 1");
+}
+
+TEST(Seize, TakesTheFirstFreeSetWhole) {
+    EXPECT_EQ(
+        prints(chart(
+            poolOf(R"("capacity": 1)") + poolOf(R"("capacity": 2)", "q") + poolOf(R"("capacity": 1)", "r") +
+                arrivals("0, 1, 2") +
+                R"x("w": {"type": "Service", "delayTime": 10, "onSeize": "print(p.busy(), q.busy(), r.busy())", "resourceSets": [[{"pool": "p"}, {"pool": "q"}], [{"pool": "r"}]]})x",
+            throughService)),
+        "1 1 0|1 1 1|10 1|1 1 1|11 2|20 3");
+}
+
+TEST(Seize, OvertakingLetsASmallRequestPass) {
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 10, "overtaking": true)") + arrivals("0, 1, 2") +
+                               service(R"(, "quantity": "[7, 7, 1][agent.id - 1]")"),
+                           throughService)),
+              "10 1|12 3|20 2");
+}
+
+TEST(Seize, OneWhoGivesUpKeepsWhatItHeldAndClearsTheWay) {
+    EXPECT_EQ(
+        prints(chart(poolOf(R"("capacity": 2)") + poolOf(R"("capacity": 9)", "beds") + arrivals("0, 1, 2") +
+                         R"("bed": {"type": "Seize", "pool": "beds"}, )" +
+                         service(R"(, "quantity": "[1, 2, 1][agent.id - 1]", "timeout": "agent.id == 2 ? 3 : 99")") +
+                         R"x(, "r": {"type": "Release", "onEnter": "print(beds.busy())"})x",
+                     R"("s -> bed -> w -> r -> done", "w.outTimeout -> r")")),
+        "2|4 2|1|10 1|0|14 3");
+}
+
+TEST(Service, AnAgentThatCannotLeaveKeepsItsUnits) {
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 1") + service("") +
+                               R"(, "h": {"type": "Hold", "initiallyBlocked": true})" +
+                               at(12, "print(w.queueSize(), w.delaySize(), p.idle())") + at(15, "h.unblock()"),
+                           R"("s -> w -> h -> done")")),
+              "1 1 0|15 1|25 2");
+}
+
+TEST(Service, WithNoRoomToWaitAgentsStayUpstreamUntilAUnitIsFree) {
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 1") + service(R"(, "queueCapacity": 0)") +
+                               at(5, "print(s.size())"),
+                           throughService)),
+              "1|10 1|20 2");
+}
+
+TEST(Service, RemovingAnAgentFreesItsUnits) {
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 1") + service("") + at(3, "w.remove(w.get(0))"),
+                           throughService)),
+              "13 2");
+}
+
+TEST(Pool, FaultsAreReported) {
+    EXPECT_THAT(prints(chart(poolOf(R"("capacity": 1)") + arrivals("0") + R"("w": {"type": "Seize", "pool": "p"})",
+                             throughService)),
+                HasSubstr("still holding 1 unit of p"));
+    EXPECT_THAT(remarksOf(chart(R"("plan": {"type": "Schedule", "values": [[0, 1], [8, 2]], "period": 24}, )" +
+                                    poolOf(R"("schedule": "plan")") + arrivals("0") + service(R"(, "quantity": 3)"),
+                                throughService)),
+                HasSubstr("p was asked for 3 units at once, but never had more than"));
+}
+
+TEST(Pool, ADeadlockIsNamedAsACircleAlsoWhileOthersKeepArriving) {
+    const std::string blocks = poolOf(R"("capacity": 1)", "a") + poolOf(R"("capacity": 1)", "b") + arrivals("0") +
+                               R"("s2": {"type": "Source", "interarrivalTime": 1},
+        "takeA": {"type": "Seize", "pool": "a"}, "takeB": {"type": "Seize", "pool": "b"}, "d1": {"type": "Delay", "delayTime": 2}, "d2": {"type": "Delay", "delayTime": 2},
+        "thenB": {"type": "Seize", "pool": "b"}, "thenA": {"type": "Seize", "pool": "a"}, "r": {"type": "Release"})";
+    EXPECT_THAT(
+        remarksOf(chart(blocks, R"("s -> takeA -> d1 -> thenB -> r -> done", "s2 -> takeB -> d2 -> thenA -> r")",
+                        R"("stopTime": 50)")),
+        HasSubstr(
+            "deadlock: agent 1 holds a; agent 1 waits in thenB for b; agent 2 holds b; agent 2 waits in thenA for a"));
+}
+
+TEST(Downtime, BusyTimeAndASharedRepairer) {
+    // Both fail at 6. One is repaired by 9 and the other by 12, and each has 4 left to do.
+    const std::string model = chart(
+        poolOf(R"("capacity": 2)") + poolOf(R"("capacity": 1)", "crew") + arrivals("100, 100") + service("") +
+            R"(, "d": {"type": "Downtime", "pool": "p", "timeBetweenFailures": 6, "countBusyTime": true, "timeToRepair": 3, "repairPool": "crew"})",
+        throughService);
+    EXPECT_EQ(prints(model), "113 1|116 2");
+    EXPECT_DOUBLE_EQ(resultOf(model).figure("d", "availability"), 1 - 9.0 / 232);
+}
+
+TEST(Schedule, WeekdaysClockTimesAndExceptions) {
+    // 1 January 2027 is a Friday.
+    const auto values = [](const std::string& settings) {
+        return prints(
+            R"x("timeUnit": "hour", "startDate": "2027-01-01T06:00", "stopTime": 110, "variables": {"seen": -1}, "blocks": {
+            "tell": {"type": "EventCondition", "condition": "plan.value() != seen", "action": "seen = plan.value(); print(time(), seen); tell.restart()"},
+            "plan": {"type": "Schedule", )x" +
+            settings + "}}");
+    };
+    EXPECT_EQ(values(R"("values": [["Mon 08:00", 2], ["Fri 17:30", 0]])"), "0 2|11.5 0|74 2");
+    EXPECT_EQ(
+        values(
+            R"("values": [["22:00", 1], ["07:00", 3]], "exceptions": [{"from": "2027-01-02", "to": "2027-01-04", "value": 9}])"),
+        "0 1|1 3|16 1|18 9|90 1|97 3");
+    EXPECT_EQ(
+        values(
+            R"("weekly": [{"days": "Sun", "from": "22:00", "to": "06:00", "value": 1}, {"days": "mon, sat", "from": "05:00", "to": "09:00", "value": 2}])"),
+        "0 0|23 2|27 0|64 1|71 3|72 2|75 0");
+}
+
+TEST(Schedule, KeepsARunAliveOnlyWhileSomebodyWaitsForIt) {
+    const auto endOf = [](const std::string& condition) {
+        return resultOf(
+                   chart(
+                       arrivals("1") +
+                           R"("plan": {"type": "Schedule", "values": [[0, 0], [8, 1]], "period": 24}, "h": {"type": "Hold", "mode": "CONDITIONAL", "condition": ")" +
+                           condition + "\"}",
+                       R"("s -> h -> done")"))
+            .time;
+    };
+    EXPECT_EQ(endOf("plan.value() == 1"), 1);
+    EXPECT_EQ(endOf("plan.value() == 0"), 8);
+    EXPECT_LT(endOf("plan.value() < 5"), 24 * 12);
+}
+
+}  // namespace
+}  // namespace weir::test
