@@ -15,8 +15,7 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
-                    -fno-semantic-interposition -fvisibility-inlines-hidden -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
-                    )
+                    -fno-semantic-interposition -fvisibility-inlines-hidden -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 # Packing two scalar stores into one makes each wait for the other, which costs the event loop about a tenth.
 add_compile_options(-fno-tree-slp-vectorize -fno-plt)
 # With g++ 12 these fire inside the standard library, or only because of the unity build.
@@ -27,7 +26,10 @@ endif()
 if(WEIR_SANITIZE)
     add_compile_options(-fsanitize=${WEIR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${WEIR_SANITIZE})
-    add_compile_definitions(WEIR_SANITIZED $<$<BOOL:$<FILTER:${WEIR_SANITIZE},INCLUDE,address>>:WEIR_UNPOOLED_MEMORY>)
+    add_compile_definitions(WEIR_SANITIZED)
+endif()
+if(WEIR_SANITIZE MATCHES address)
+    add_compile_definitions(WEIR_UNPOOLED_MEMORY)
 endif()
 
 find_package(Threads REQUIRED)

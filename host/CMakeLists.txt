@@ -25,9 +25,10 @@ endforeach()
 set_source_files_properties(view/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(page/Bundle.cmake)
-file(GLOB templates CONFIGURE_DEPENDS scaffold/template/*)
-add_custom_command(OUTPUT embedded.cpp DEPENDS ${templates} ${page_files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
-                   COMMAND ${CMAKE_COMMAND} "-DFILES=${templates};${page_files}" -DOUTPUT=embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+file(GLOB embedded CONFIGURE_DEPENDS scaffold/template/*)
+list(APPEND embedded ${page_files})
+add_custom_command(OUTPUT embedded.cpp DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 target_sources(weir_host PRIVATE embedded.cpp)
 
 target_include_directories(weir_host PUBLIC $<INSTALL_INTERFACE:include> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

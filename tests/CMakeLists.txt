@@ -8,9 +8,17 @@ target_link_libraries(weir_test_support INTERFACE weir_host weir_inside Boost::h
 target_compile_definitions(weir_test_support INTERFACE WEIR_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEIR_BIN_DIR="$<TARGET_FILE_DIR:weir>"
                            WEIR_FAULTY_DIR="${CMAKE_CURRENT_BINARY_DIR}/faulty" $<$<TARGET_EXISTS:weir_mpi>:WEIR_HAS_MPI>)
 # The tests spend their time in the library, and compile three times as fast like this.
-target_compile_options(weir_test_support INTERFACE -O0 -Wno-error)
+target_compile_options(weir_test_support INTERFACE -O0 -Wno-error $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete -Wno-attributes>)
 
 add_subdirectory(faulty)
+
+add_executable(textbook EXCLUDE_FROM_ALL bench/textbook.cpp)
+set_target_properties(textbook PROPERTIES COMPILE_OPTIONS "" POSITION_INDEPENDENT_CODE OFF UNITY_BUILD OFF)
+
+if(WEIR_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz fuzz/fuzz.cpp)
+    target_link_libraries(fuzz PRIVATE weir_host nlohmann_json::nlohmann_json -fsanitize=fuzzer)
+endif()
 
 # One program for each folder, whose name labels its tests.
 foreach(folder kernel plugin_api plugins host cli)
@@ -21,3 +29,13 @@ foreach(folder kernel plugin_api plugins host cli)
 endforeach()
 add_dependencies(host_tests weir_modules weir_faulty_plugins)
 add_dependencies(cli_tests weir weir_faulty_plugins)
+
+function(weir_project_test name)
+    add_test(NAME Project.${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(Project.${name} PROPERTIES LABELS project TIMEOUT 600)
+endfunction()
+weir_project_test(PluginOnAMovedInstallation bash tests/project/install.sh ${PROJECT_BINARY_DIR})
+weir_project_test(SchemaAcceptsTheExamples /usr/bin/python3 tests/project/schema.py $<TARGET_FILE:weir>)
+if(WEIR_WITH_PAGE)
+    weir_project_test(PagesInABrowser node tests/project/pages.mjs ${PROJECT_BINARY_DIR})
+endif()

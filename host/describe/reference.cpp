@@ -191,7 +191,7 @@ std::string listTypes(const Catalog& catalog) {
         if (&plugin != &catalog.plugins().front()) add(plugin.registry.functions, "()");
         if (!rows.empty()) text += concat(pluginName(plugin), "\n", formatTable(rows, "l"), "\n");
     }
-    return text + "weir blocks NAME tells all about one of these, or about a script function.\n";
+    return text + "weir blocks NAME tells all about one of these, or about a distribution.\n";
 }
 
 std::string describeType(const Catalog& catalog, const std::string& name) {

@@ -112,6 +112,8 @@ private:
     void writeOutput(const Sample& sample, std::size_t at, const Sample* baseline) {
         const Sample::Output& output = sample.outputs[at];
         writeEstimates(output.estimates, output.isList, sample.failures != 0);
+        if (!output.isList && output.estimates[0].count() + sample.failures < sample.runs.size())
+            json_.field("runsWithValue", output.estimates[0].count());
         if (baseline != nullptr) {
             json_.key("difference").inlineObject([&] {
                 writeEstimates(sample.differences(*baseline, at), output.isList,

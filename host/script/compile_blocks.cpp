@@ -39,7 +39,18 @@ const Code* statisticCode(Program& program, const CallSite& site, Read read) {
     });
 }
 
+std::vector<std::string> namesOf(const Statistic& statistic) {
+    return statistic.isDirect ? figuresOf(statistic) : std::vector{statistic.name};
+}
+
 }  // namespace
+
+bool hasStatistic(const BlockType& type, const std::string& name) {
+    return std::any_of(type.statistics.begin(), type.statistics.end(), [&name](const Statistic& statistic) {
+        const std::vector<std::string> names = namesOf(statistic);
+        return std::find(names.begin(), names.end(), name) != names.end();
+    });
+}
 
 CallSite Compiler::siteOf(const Compiled& block, const Syntax& syntax) {
     const bool own = block.shortcut == Compiled::Shortcut::OwnBlock;
@@ -112,7 +123,7 @@ Compiled Compiler::blockMember(const Compiled& block, const Syntax& named, const
     std::vector<std::string> known = namesOf(type->functions);
     for (const Statistic& statistic : type->statistics) {
         if (statistic.form == Statistic::Form::Series) continue;
-        const std::vector<std::string> names = statistic.isDirect ? figuresOf(statistic) : std::vector{statistic.name};
+        const std::vector<std::string> names = namesOf(statistic);
         known.insert(known.end(), names.begin(), names.end());
         if (std::find(names.begin(), names.end(), named.text) == names.end()) continue;
         if (statistic.isDirect) return figure(about(statistic), named, call);

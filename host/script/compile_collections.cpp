@@ -124,6 +124,7 @@ Compiled Compiler::column(const Compiled& table, const Syntax& syntax) {
 }
 
 Compiled Compiler::asList(const Compiled& collection, const Syntax& syntax) {
+    if (collection.type.is(Form::List) && collection.type.item->is(Form::Row)) return collection;
     if (collection.type.is(Form::Table)) {
         Type row = collection.type;
         row.form = Form::Row;

@@ -56,9 +56,8 @@ std::optional<Compiled> Compiler::itemWithMember(const std::string& word) {
         const Type& type = local->type;
         const bool ofAgent = type.is(Form::Agent) && (symbolOf(type, word) != nullptr || word == "index" ||
                                                       word == "id" || word == "createdAt");
-        const bool ofBlock =
-            type.block != nullptr && (findNamed(type.block->functions, word) != nullptr ||
-                                      findNamed(type.block->statistics, word) != nullptr || word == "index");
+        const bool ofBlock = type.block != nullptr && (findNamed(type.block->functions, word) != nullptr ||
+                                                       hasStatistic(*type.block, word) || word == "index");
         const bool ofRow = type.is(Form::Row) && findNamed(type.table->columns, word) != nullptr;
         if (ofAgent || ofBlock || ofRow || type.is(Form::Faulty)) return readLocal(*local);
     }

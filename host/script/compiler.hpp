@@ -246,4 +246,7 @@ template <class Body>
     return body(scope);
 }
 
+/// Whether `name` reads a statistic on a block of this type.
+bool hasStatistic(const BlockType& type, const std::string& name);
+
 }  // namespace weir

@@ -85,9 +85,13 @@ private:
 /// The times of a series of events. Equal gaps are multiplied, not added, so that a hundred times 0.01 is 1.
 class Metronome {
 public:
-    double after(double now, double gap) {
+    double after(const Context& context, double gap) {
+        const double now = context.now();
         if (gap != gap_ || now != origin_ + beats_ * gap_) *this = Metronome(now, gap);
-        return origin_ + ++beats_ * gap_;
+        const double beat = origin_ + ++beats_ * gap_;
+        // Three times 0.1 is just past 0.3, and must still fall within a run that stops there.
+        const double stop = context.stopTime();
+        return beat > stop && beat <= stop * (1 + 1e-15) && now < stop ? stop : beat;
     }
 
     explicit Metronome(double origin = 0, double gap = 0) : origin_(origin), gap_(gap) {}

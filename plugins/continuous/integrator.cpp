@@ -132,8 +132,12 @@ void Integrator::step() {
 
 void Integrator::stepUpTo(double limit) {
     auto& [controlled, before, ratesBefore, after, ratesAfter, between] = *stepper_;
-    const auto system = [this](const State& state, State& rates, double time) { derive(state, rates, time); };
     const auto isSane = [](double value) { return std::abs(value) < largestValue; };
+    bool overflowed = false;
+    const auto system = [&](const State& state, State& rates, double time) {
+        overflowed = !std::all_of(state.begin(), state.end(), isSane);
+        derive(state, rates, time);
+    };
     const double shortest = 1e-13 * std::max(1.0, start_);
     while (true) {
         const bool reachesLimit = size_ >= limit - start_;
@@ -147,6 +151,7 @@ void Integrator::stepUpTo(double limit) {
                 controlled.try_step(system, before, ratesBefore, time, after, ratesAfter, next) == odeint::success;
         } catch (const RunError&) {
             // A trial may leave the range in which a rate is defined, though the solution never does.
+            if (isShortest && overflowed) blameFastest("it diverges");
             if (isShortest) throw;
             size_ = (end_ - start_) / 4;
             continue;

@@ -80,7 +80,7 @@ private:
         // The period is evaluated after the action, which may change what it reads, or take over the event.
         repeating_ = static_cast<bool>(spec().period);
         spec().action(*this);
-        if (std::exchange(repeating_, false)) timer_.startAt(metronome_.after(now(), spec().period(*this)), rank());
+        if (std::exchange(repeating_, false)) timer_.startAt(metronome_.after(context(), spec().period(*this)), rank());
     }
 
     Timer timer_{*this, call<&EventTimeout::fire>};

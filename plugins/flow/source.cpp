@@ -278,7 +278,7 @@ private:
         if (settings.interarrivalTime) {
             const double gap = settings.interarrivalTime(*this);
             if (gap == 0 && isSupplyFinite()) context().madeProgress();
-            if (remaining_ > 0) timer_.startAt(metronome_.after(now(), gap), Rank::Arrival);
+            if (remaining_ > 0) timer_.startAt(metronome_.after(context(), gap), Rank::Arrival);
         } else if (!schedule_.isNull()) {
             clock_.follow(
                 *this, [this] { return scheduledRate(); }, gaps_.random, Rank::Arrival, Watch::Interest::Waiting);

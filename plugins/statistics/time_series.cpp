@@ -37,7 +37,7 @@ private:
         series_.times.push_back(now());
         series_.values.push_back(value);
         context().nothingChanged();
-        timer_.startAt(metronome_.after(now(), specAs<Spec>().period(*this)), Rank::Last, Presence::Background);
+        timer_.startAt(metronome_.after(context(), specAs<Spec>().period(*this)), Rank::Last, Presence::Background);
     }
 
     Series series_;

@@ -1,1 +1,12 @@
+# Plugins that are wrong on purpose, each in a folder of its own.
 add_custom_target(weir_faulty_plugins)
+function(weir_add_faulty name source)
+    weir_add_plugin(${name} ${source})
+    target_compile_definitions(${name} PRIVATE ${ARGN})
+    target_compile_options(${name} PRIVATE -O0)
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    add_dependencies(weir_faulty_plugins ${name})
+endfunction()
+weir_add_faulty(no_entry entry.cpp ENTRY=something_else VERSION=1)
+weir_add_faulty(other_version entry.cpp ENTRY=weir_plugin VERSION=999)
+weir_add_faulty(misbehaving misbehaving.cpp)

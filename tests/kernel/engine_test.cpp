@@ -221,7 +221,7 @@ TEST(LoopGuard, NamesTheTimeAndTheBlocksOfEveryKindOfLoop) {
     const std::string source = R"(, "in": {"type": "Source", "times": [1]})";
     EXPECT_THAT(failure(source + R"(, "p": {"type": "Queue"}, "q": {"type": "Queue"})",
                         R"(, "connections": ["in -> p -> q -> p"])"),
-                AllOf(HasSubstr("loop"), HasSubstr("p, q")));
+                AllOf(HasSubstr("loop"), HasSubstr("q, p")));
     EXPECT_THAT(failure(source + R"(, "p": {"type": "Hold"}, "q": {"type": "Hold"})",
                         R"(, "connections": ["in -> p -> q -> p"])"),
                 HasSubstr("loop"));

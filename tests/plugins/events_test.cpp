@@ -4,6 +4,13 @@
 namespace weir::test {
 namespace {
 
+TEST(EventTimeout, RoundingLosesNoFiringAtTheStopTime) {
+    EXPECT_EQ(
+        prints(
+            R"x("stopTime": 0.3, "blocks": {"e": {"type": "EventTimeout", "period": 0.1, "action": "print(time())"}})x"),
+        "0.1|0.2|0.3");
+}
+
 TEST(EventTimeout, SuspendsResumesAndRestarts) {
     EXPECT_EQ(
         prints(R"x("blocks": {"e": {"type": "EventTimeout", "timeout": 5, "period": 4, "action": "print(time())"})x" +
