@@ -10,6 +10,9 @@ target_compile_definitions(weir_test_support INTERFACE WEIR_SOURCE_DIR="${PROJEC
 # The tests spend their time in the library, and compile three times as fast like this.
 target_compile_options(weir_test_support INTERFACE -O0 -Wno-error $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete -Wno-attributes>)
 
+# The property tests look into a plugin's classes, whose type information the plugin keeps to itself.
+target_compile_options(weir_test_support INTERFACE -fno-sanitize=vptr)
+
 add_subdirectory(faulty)
 
 add_executable(textbook EXCLUDE_FROM_ALL bench/textbook.cpp)

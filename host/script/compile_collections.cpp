@@ -5,6 +5,9 @@
 
 namespace weir {
 
+// A row is no value of its own, so such a list does not convert to a list of anything.
+static bool isListOfRows(const Type& type) { return type.is(Type::Form::List) && type.item->is(Type::Form::Row); }
+
 Compiled Compiler::list(const Syntax& syntax) {
     const bool nullAllowed = std::exchange(inOutputList_, false);
     std::vector<Compiled> items;
@@ -89,7 +92,7 @@ Compiled Compiler::index(const Syntax& syntax) {
             return static_cast<double>(checkedIndex(at.get<double>(s), rows));
         });
     }
-    collection = convert(collection, Type::listOf(Form::Any), base);
+    if (!isListOfRows(collection.type)) collection = convert(collection, Type::listOf(Form::Any), base);
     if (collection.faulty() || !collection.type.item)
         return collection.faulty() ? Compiled() : fault(base.source, "null has no items");
     Compiled item = make(*collection.type.item,
@@ -124,7 +127,7 @@ Compiled Compiler::column(const Compiled& table, const Syntax& syntax) {
 }
 
 Compiled Compiler::asList(const Compiled& collection, const Syntax& syntax) {
-    if (collection.type.is(Form::List) && collection.type.item->is(Form::Row)) return collection;
+    if (isListOfRows(collection.type)) return collection;
     if (collection.type.is(Form::Table)) {
         Type row = collection.type;
         row.form = Form::Row;

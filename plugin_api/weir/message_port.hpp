@@ -15,6 +15,15 @@ public:
     [[nodiscard]] virtual const std::type_info& type() const = 0;
 };
 
+template <class T>
+struct Boxed final : NativeMessage {
+    Boxed(T given, Memory& home) : content(std::move(given)), memory(&home) {}
+    [[nodiscard]] const std::type_info& type() const override { return typeid(T); }
+    void dispose() override { memory->discard(this); }
+    T content;
+    Memory* memory;
+};
+
 /// What a port takes in or sends out.
 struct MessageType {
     TypeName script;
@@ -324,15 +333,6 @@ private:
     template <class T>
     static constexpr bool isScriptValue =
         std::is_void_v<T> || std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, Value>;
-
-    template <class T>
-    struct Boxed final : NativeMessage {
-        Boxed(T given, Memory& home) : content(std::move(given)), memory(&home) {}
-        [[nodiscard]] const std::type_info& type() const override { return typeid(T); }
-        void dispose() override { memory->discard(this); }
-        T content;
-        Memory* memory;
-    };
 
     template <class T>
     static MessageType typeOf() {

@@ -23,9 +23,9 @@ TEST(Plugins, ABrokenFileIsReportedAndLeftOut) {
 }
 
 TEST(Plugins, ARepeatedNameReplacesNothing) {
-    const auto outcome = runWith("Conveyor", WEIR_FAULTY_DIR "/misbehaving");
+    const auto outcome = runWith("Conveyor", WEIR_FAULTY_DIR "/twin");
     EXPECT_EQ(outcome.status, 2);
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("misbehaving.so"), HasSubstr("repeats the name Conveyor")));
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("twin.so"), HasSubstr("repeats the name Conveyor")));
 }
 
 TEST(Plugins, AnExceptionFailsTheRunWithBlockAndTime) {

@@ -22,13 +22,10 @@ class Loser final : public weir::PassBlock {
     weir::Input* take(weir::Agent& /*agent*/, weir::Input& /*input*/) override { return nullptr; }
 };
 
-class Twin final : public weir::PassBlock {};
-
 }  // namespace
 
 WEIR_PLUGIN(registry) {
     registry.block<Thrower>("Thrower", "Throws.");
     registry.block<Unrepeatable>("Unrepeatable", "Keeps state that outlives a run.");
     registry.block<Loser>("Loser", "Forgets the agents that it takes.");
-    registry.block<Twin>("Conveyor", "Repeats a name.");
 }

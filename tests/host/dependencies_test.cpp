@@ -36,11 +36,14 @@ TEST(Dependencies, APluginUsesOnlyTheApi) {
 
 TEST(Dependencies, TheHostAndTheKernelNameNoBlockType) {
     EXPECT_EQ(found("grep -rE '#include \"(\\.\\./|plugins/)' host --include=*pp"), "");
+    std::string names = "Hold";
     for (const auto& [name, entry] : stockCatalog()->types()) {
-        if (entry.plugin->origin.ends_with(".so")) {
-            EXPECT_EQ(found(concat("grep -r '\"", name, "\"' host kernel --include=*pp --include=*.ts")), "");
-        }
+        // Port is also a heading in the reference.
+        if (name != "Port") names += "|" + name;
     }
+    EXPECT_EQ(found(concat("grep -rhE '\"(", names,
+                           ")\"' host kernel --include=*pp --exclude-dir=conformance | grep -v '^ *//'")),
+              "");
 }
 
 }  // namespace

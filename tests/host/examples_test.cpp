@@ -19,7 +19,7 @@ TEST_P(Example, HasItsFingerprintHoweverItIsRun) {
     Simulation watched(model);
     const auto listening = watched.engine().onAgentMoved([](const Move&) {});
     watched.engine().start();
-    for (int steps = 0; watched.engine().state() == EngineState::Paused; ++steps) {
+    for (int steps = 0; watched.engine().getState() == EngineState::Paused; ++steps) {
         watched.engine().step();
         if (steps % 5000 == 0) watched.result();
     }

@@ -4,10 +4,9 @@ namespace weir::test {
 namespace {
 
 std::string starting(const std::string& script) {
-    return concat(R"("parameters": {"seats": 4}, "variables": {"n": 0, "xs": [3, 1]}, "functions": {
-        "factorial": {"parameters": ["k"], "body": "if (k < 2) return 1; return k * factorial(k - 1)"
-}
-}, "onStartup": ")", script, "\"");
+    return concat(R"x("parameters": {"seats": 4}, "variables": {"n": 0, "xs": [3, 1]}, "functions": {
+        "factorial": {"parameters": ["k"], "body": "if (k < 2) return 1; return k * factorial(k - 1)"}}, "onStartup": ")x",
+                  script, "\"");
 }
 
 TEST(Script, Evaluates) {
@@ -45,7 +44,7 @@ TEST(Script, RunawaysFailTheRun) {
 
 TEST(Script, DeepNestingIsRefused) {
     EXPECT_THAT(refusalOf(starting("n = " + std::string(100000, '(') + "1")), HasSubstr("deep"));
-    EXPECT_THAT(refusalOf(R"("name": )" + std::string(100000, '[')), HasSubstr("deep"));
+    EXPECT_THAT(refusalOf(R"("name": )" + std::string(100000, '[')), HasSubstr("nesting"));
 }
 
 TEST(ModelFile, AllFaultsComeAtOnce) {

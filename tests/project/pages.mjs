@@ -43,11 +43,11 @@ try {
   await state("PAUSED");
   for (const waiting of [1, 2, 3]) {
     await command("step");
-    await output("waiting", waiting);
+    await page.waitForSelector(`[data-name=line] .badge:has-text("${waiting}")`);
   }
   await page.click("[data-name=gate]");
   await page.click('button:text-is("unblock()")');
-  await output("waiting", 0);
+  await page.waitForSelector("[data-name=line] .badge", { state: "hidden" });
   await page.selectOption("[aria-label=Speed]", "");
   await command("run");
   await state("FINISHED");
@@ -55,7 +55,7 @@ try {
   await command("stop");
   await state("IDLE");
   await command("start");
-  await output("served", 0);
+  await page.waitForSelector("[data-name=gate].blocked");
   await page.fill("input[name=time]", "-1");
   await page.click('button:text-is("Restart")');
   await page.waitForSelector('.fault:has-text("delayTime")');

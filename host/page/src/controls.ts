@@ -34,7 +34,8 @@ export class Controls {
     this.element = html("header", {}, html("h1", {}, structure.name), html("span", { class: "commands" }, ...this.buttons), this.speed, this.clock, this.state);
   }
 
-  update({ state, time, events }: LiveState): void {
+  update({ state, time, events, scale }: LiveState): void {
+    if (document.activeElement !== this.speed) this.speed.value = String(scale ?? "");
     for (const each of this.buttons) each.disabled = !allowedIn[each.dataset.command ?? ""]?.includes(state);
     setText(this.state, state);
     this.state.className = state.toLowerCase();

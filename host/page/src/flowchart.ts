@@ -19,6 +19,7 @@ function captionOf(state: MemberState): string {
   if (state.count === undefined && state.inside !== undefined) return `${formatNumber(state.inside)} inside`;
   if (state.count !== undefined) return state.status ? `${state.status} · ${formatNumber(state.count)}` : `${formatNumber(state.count)} through`;
   if (state.value !== undefined) return formatNumber(state.value);
+  if (state.status && Number.isFinite(Number(state.status))) return formatNumber(Number(state.status));
   return state.mean !== undefined ? `mean ${formatNumber(state.mean)}` : (state.status ?? "");
 }
 
@@ -150,7 +151,8 @@ export class Flowchart {
   animate(traffic: Record<string, number>): void {
     for (const [key, road] of this.roads) {
       const moved = traffic[key] ?? 0;
-      for (let dot = 0; dot < Math.min(3, moved - (road.moved ?? moved)) && this.dots.childElementCount < 150; dot++) {
+      const most = road.path.getTotalLength() < 60 ? 1 : 3;
+      for (let dot = 0; dot < Math.min(most, moved - (road.moved ?? moved)) && this.dots.childElementCount < 150; dot++) {
         const circle = svg("circle", { r: 4.5 });
         circle.style.offsetPath = `path("${road.path.getAttribute("d") ?? ""}")`;
         this.dots.append(circle);
