@@ -40,8 +40,7 @@ Operand compileLate(LoadedModel& model, const std::string& text, bool isAction) 
     const Site site{.scope = program.top, .isOutput = !isAction};
     const SourceText source{text};
     Compiler compiler(program, site, source);
-    const Compiled compiled =
-        isAction ? compiler.wholeAction() : compiler.orNull(compiler.wholeExpression(Type::Form::Any));
+    Compiled compiled = isAction ? compiler.wholeAction() : compiler.orNull(compiler.wholeExpression(Type::Form::Any));
     for (const auto& check : std::exchange(program.lateChecks, {})) check();
     if (!isAction && !compiler.traits().mutates.empty()) {
         compiler.fault(source.text,

@@ -26,7 +26,7 @@ std::string typeNameFor(const std::string& plugin) {
 
 std::string writeScaffold(const std::filesystem::path& folder, const Catalog& catalog) {
     const std::string plugin = (folder.has_filename() ? folder : folder.parent_path()).filename().string();
-    const std::string type = typeNameFor(plugin);
+    std::string type = typeNameFor(plugin);
     const bool isAscii = std::all_of(plugin.begin(), plugin.end(), [](unsigned char letter) { return letter < 0x80; });
     if (!isAscii || !isIdentifier(type) || plugin.starts_with('-')) {
         throw Refusal(

@@ -181,7 +181,24 @@ Table::Column CellReader::read(const RawColumn& column, Content content, bool re
                                             text.empty() ? "the cell" : inQuotes(text), " ", error.what()));
         }
     }
+    if (content == Content::Time && holdsDaySerials(result)) {
+        throw std::runtime_error(
+            concat("column ", inQuotes(column.name), ": ", inQuotes(column[0]),
+                   " and the rest look like a spreadsheet's day numbers. Save them as dates or clock times"));
+    }
     return result;
+}
+
+// A date that has lost its format is saved as the days since 1899, which would pass for a time in the model's unit.
+bool CellReader::holdsDaySerials(const Table::Column& times) const {
+    if (!calendar_.start || times.cells.size() < 2) return false;
+    const double firstDay = std::floor(*calendar_.start / 86400) + 25569;
+    for (std::size_t row = 0; row < times.cells.size(); ++row) {
+        const std::string_view text = (*column_)[row];
+        if (text.empty() || text.find_first_of(":-/") != std::string_view::npos) return false;
+        if (times.cells[row].number() < firstDay || times.cells[row].number() > firstDay + 1000) return false;
+    }
+    return true;
 }
 
 Content CellReader::guess(const RawColumn& column) const {

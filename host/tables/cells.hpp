@@ -19,6 +19,7 @@ public:
 
 private:
     Value readCell(std::string_view text, ColumnRequest::Content content);
+    [[nodiscard]] bool holdsDaySerials(const Table::Column& times) const;
     double number(std::string_view text);
     double time(std::string_view text);
     char decimalMark();

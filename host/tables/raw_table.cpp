@@ -153,6 +153,7 @@ private:
         if (found == keys_.end()) {
             if (!request.required) return;
             std::vector<std::string> shown;
+            shown.reserve(names.size());
             for (const std::string& name : names) shown.push_back(inQuotes(name));
             throw std::runtime_error(concat("it has no column ", inQuotes(request.name), ". Row ", headerRow_, " has ",
                                             listOfChoices(shown), ".", suggestion(request.name, names)));

@@ -14,7 +14,7 @@ struct Delaying {
     struct Waiter final : Timer, Fiber::Sleep {
         Waiter(Delaying wait, Fiber& fiber) : Timer(*fiber.block, std::type_identity<Waiter>{}), rest(wait.duration) {}
 
-        bool arm(Waker given) {
+        [[gnu::always_inline]] bool arm(Waker given) {
             if (!(rest >= 0)) fail("a delay cannot be ", rest);
             waker = given;
             waker.fiber->sleeps.pushBack(*this);
@@ -167,7 +167,7 @@ public:
             ~Waiter() {
                 if (std::exchange(claim->waiting_, false)) claim->release();
             }
-            bool arm(Waker waker) const {
+            [[gnu::always_inline]] bool arm(Waker waker) const {
                 claim->release();
                 claim->waker_ = waker;
                 return !(claim->waiting_ = !pool->request(*claim, *waker.fiber->block, quantity, priority));

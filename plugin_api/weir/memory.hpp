@@ -59,7 +59,7 @@ private:
 #ifdef WEIR_UNPOOLED_MEMORY  // Lets AddressSanitizer see every object's lifetime.
     static constexpr std::size_t largest = 0;
 #else
-    static constexpr std::size_t largest = 512;
+    static constexpr std::size_t largest = 2048;
 #endif
     static constexpr std::size_t grains(std::size_t bytes) { return bytes == 0 ? 1 : (bytes + grain - 1) / grain; }
 
@@ -67,7 +67,7 @@ private:
     void do_deallocate(void* cell, std::size_t bytes, std::size_t /*alignment*/) override { giveBack(cell, bytes); }
     [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
-    std::array<FreeCell*, 512 / grain + 1> free_{};
+    std::array<FreeCell*, largest / grain + 1> free_{};
     std::pmr::monotonic_buffer_resource fresh_;
 };
 

@@ -84,7 +84,7 @@ template <Wait W>
 struct Process::Awaiter {
     Awaiter(W wait, Fiber& owner) : fiber(&owner), waiter(std::move(wait), owner) {}
     [[nodiscard]] bool await_ready() const { return false; }
-    bool await_suspend(std::coroutine_handle<> coroutine) {
+    [[gnu::always_inline]] bool await_suspend(std::coroutine_handle<> coroutine) {
         if (!waiter.arm(Waker{fiber, coroutine})) return true;
         fiber->block->context().step(*fiber->block);
         return false;

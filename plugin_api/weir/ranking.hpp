@@ -16,13 +16,22 @@ public:
     Ranking(Chain<Item>& chain, Memory& memory) : chain_(&chain), lastOf_(&memory) {}
 
     void insert(Item& item) {
-        const auto priority = priorityOf(item);
         // The chain's last item stands for its own priority, so one priority alone never touches the index.
         Item* last = chain_->last();
-        if (last == nullptr || priorityOf(*last) >= priority) {
-            if (last != nullptr && priorityOf(*last) != priority) {
-                lastOf_.emplace_hint(lastOf_.begin(), priorityOf(*last), last);
-            }
+        if (last == nullptr || priorityOf(*last) == priorityOf(item)) return chain_->pushBack(item);
+        insertIndexed(item, *last);
+    }
+
+    /// Call just before the item is unlinked.
+    void forget(Item& item) {
+        if (!lastOf_.empty()) forgetIndexed(item);
+    }
+
+private:
+    [[gnu::noinline]] void insertIndexed(Item& item, Item& last) {
+        const auto priority = priorityOf(item);
+        if (priorityOf(last) > priority) {
+            lastOf_.emplace_hint(lastOf_.begin(), priorityOf(last), &last);
             return chain_->pushBack(item);
         }
         const auto ahead = lastOf_.lower_bound(priority);
@@ -34,9 +43,7 @@ public:
         lastOf_.insert_or_assign(ahead, priority, &item);
     }
 
-    /// Call just before the item is unlinked.
-    void forget(Item& item) {
-        if (lastOf_.empty()) return;
+    [[gnu::noinline]] void forgetIndexed(Item& item) {
         const auto priority = priorityOf(item);
         Item* next = chain_->after(item);
         Item* previous = chain_->before(item);
@@ -54,7 +61,6 @@ public:
         }
     }
 
-private:
     Chain<Item>* chain_;
     std::pmr::map<std::invoke_result_t<decltype(priorityOf), const Item&>, Item*> lastOf_;
 };

@@ -122,7 +122,7 @@ void leaveLane(Entry& entry, Context& context) {
     if (lane.entries.empty()) context.memory().discard(&lane);
 }
 
-void settleDebt(Share& share) {
+[[gnu::noinline]] void settleDebt(Share& share) {
     Request* owed = std::exchange(share.owed, nullptr);
     cancel(*owed);
     share.user->context->memory().discard(owed);
@@ -130,19 +130,19 @@ void settleDebt(Share& share) {
 
 }  // namespace
 
-Terms termsFor(Client& client, double priority, bool preempts, WhenPreempted policy) {
-    return {&client, priority, client.asBlock().context().nextSerial(), policy, preempts};
-}
-
 bool canAcquire(const User* user, std::span<const Need> needs, const Terms& terms) {
     return !chooseSet([needs](auto test) { anySet(needs, test); }, terms, user).empty();
 }
 
-bool acquire(User& user, std::span<const Need> needs, const Terms& terms) {
+[[gnu::flatten]] bool acquire(User& user, std::span<const Need> needs, const Terms& terms) {
     const NeedSet chosen = chooseSet([needs](auto test) { anySet(needs, test); }, terms, &user);
     if (!chosen.empty()) return grant(user, chosen, terms, nullptr), true;
     user.request.terms = terms;
     enqueue(user.request, needs);
+    // It may have given way to a rival that another pool is about to serve, and which then comes to nothing.
+    for (const Need& need : needs) {
+        if (need.pool->lanes.size() > 1) need.pool->wake();
+    }
     return false;
 }
 
@@ -156,7 +156,7 @@ void cancel(Request& request) {
     }
 }
 
-void serveNext(Pool& pool) {
+[[gnu::flatten]] void serveNext(Pool& pool) {
     const Lane* lane = firstServable(pool, nullptr);
     if (lane == nullptr) return;
     while (const Lane* rival = lane->needs.size() > 1 ? rivalFor(lane->needs, lane->head().terms) : nullptr)
@@ -177,7 +177,7 @@ void serveNext(Pool& pool) {
     client.asBlock().answerFor([&] { client.granted(user); });
 }
 
-void evict(Share& victim, double quantity, bool working) {
+[[gnu::noinline]] void evict(Share& victim, double quantity, bool working) {
     User& user = *victim.user;
     Pool& pool = *victim.pool;
     const Terms terms = victim.terms;
@@ -206,7 +206,7 @@ void evict(Share& victim, double quantity, bool working) {
     enqueue(*victim.owed, {&need, 1});
 }
 
-void giveBack(Share& share, double quantity) {
+[[gnu::flatten]] void giveBack(Share& share, double quantity) {
     User& user = *share.user;
     if (!user.context->closing()) share.pool->takeBack(share, std::min(quantity, share.quantity));
     if (!user.context->closing() && share.quantity > 0) return;

@@ -8,7 +8,10 @@
 
 namespace weir::resources {
 
-Terms termsFor(Client& client, double priority, bool preempts = false, WhenPreempted policy = WhenPreempted::Never);
+inline Terms termsFor(Client& client, double priority, bool preempts = false,
+                      WhenPreempted policy = WhenPreempted::Never) {
+    return {client, priority, client.asBlock().context().nextSerial(), policy, preempts};
+}
 
 /// Whether a new request would be served at once.
 bool canAcquire(const User* user, std::span<const Need> needs, const Terms& terms);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "weir/block.hpp"
@@ -29,6 +30,17 @@ protected:
 };
 
 struct Terms {
+    Terms() = default;
+    Terms(Client& by, double rank, std::uint64_t serial, WhenPreempted whenPreempted, bool preempting)
+        : client(&by), priority(rank), asked(serial), policy(whenPreempted), preempts(preempting) {}
+    // Field by field: a wide copy of what has just been written in pieces stalls the processor.
+    Terms(const Terms& other) { *this = other; }
+    Terms& operator=(const Terms& other) {  // NOLINT(bugprone-unhandled-self-assignment): it owns nothing
+        std::tie(client, priority, asked, policy, preempts, resuming) =
+            std::tie(other.client, other.priority, other.asked, other.policy, other.preempts, other.resuming);
+        return *this;
+    }
+
     Client* client = nullptr;
     double priority = 0;
     std::uint64_t asked = 0;  ///< The order of asking, among all the pools.

@@ -83,6 +83,7 @@ void Pool::setCapacity(double capacity) {
 }
 
 void Pool::resize(double capacity) {
+    account();
     alter([&] {
         capacity_ = capacity;
         if (units_) units_->setOnShift(capacity);
@@ -211,14 +212,14 @@ void Pool::dismantle() {
 
 Pool::Totals Pool::totals() const {
     const double elapsed = now() - accountedAt_;
-    const double regular = std::min(inUse_.value(), capacity_);
-    return {totals_.regular + regular * elapsed, totals_.overtime + (inUse_.value() - regular) * elapsed,
+    return {totals_.overtime + std::max(0.0, inUse_.value() - capacity_) * elapsed,
             totals_.scheduled + std::min(capacity_, 1e200) * elapsed};
 }
 
 double Pool::utilization() const {
     const Totals all = totals();
-    return all.scheduled > 0 && all.scheduled < 1e100 ? all.regular / all.scheduled : missing;
+    return all.scheduled > 0 && all.scheduled < 1e100 ? (inUse_.summary(now()).area - all.overtime) / all.scheduled
+                                                      : missing;
 }
 
 void Pool::resetStatistics() {

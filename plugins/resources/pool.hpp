@@ -61,8 +61,8 @@ public:
     /// Runs a change to the units, and keeps the statistics.
     template <class Change>
     void alter(Change change) {
-        account();
         change();
+        if (rarely(std::max(inUse_.value(), busy()) > capacity_)) account();
         inUse_.set(now(), busy());
         changed();
         wake();
@@ -76,9 +76,8 @@ public:
     std::vector<Lane*> lanes;
 
 private:
-    /// Unit-time since the warm-up.
+    /// Unit-time since the warm-up. It is brought up to date when the capacity or the overtime changes.
     struct Totals {
-        double regular = 0;
         double overtime = 0;
         double scheduled = 0;
     };
@@ -91,7 +90,7 @@ private:
     void dispatch();
 
     [[nodiscard]] Totals totals() const;
-    void account() {
+    [[gnu::noinline]] void account() {
         totals_ = totals();
         accountedAt_ = now();
     }

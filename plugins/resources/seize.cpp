@@ -25,10 +25,10 @@ void Seize::start() { in.askWhenClosed(); }
 
 /// Leaves the needs in needs_.
 Terms Seize::evaluateRequest(Agent& agent) {
-    needs_.clear();
+    needs_.resize(spec().pool ? 1 : 0);
     if (spec().pool) {
-        Pool& pool = spec().pool(*this, &agent);
-        needs_.push_back({&pool, spec().quantity(*this, agent)});
+        needs_[0].pool = &spec().pool(*this, &agent);
+        needs_[0].quantity = spec().quantity(*this, agent);
     }
     for (const std::vector<NeedRecord>& set : spec().resourceSets) {
         const auto first = static_cast<std::ptrdiff_t>(needs_.size());

@@ -187,7 +187,7 @@ private:
 
     void readException(const DatedException& exception) {
         if (exception.date.empty() == (exception.from.empty() || exception.to.empty()) ||
-            (!exception.date.empty() && exception.from + exception.to != "")) {
+            (!exception.date.empty() && !(exception.from + exception.to).empty())) {
             return fault(exception.line, "exceptions", R"(it needs a "date", or else "from" and "to")");
         }
         const std::string& last = exception.date.empty() ? exception.to : exception.date;

@@ -31,7 +31,7 @@ void Units::setOnShift(double count) {
     while (onShift_ > count) change(onShift_ - 1, [this](Unit& /*unit*/) { --onShift_; });
 }
 
-void Units::assign(Share& share) {
+[[gnu::noinline]] void Units::assign(Share& share) {
     std::uint32_t index = 0;
     do {
         index = spare_[firstSpare_++];
@@ -46,7 +46,7 @@ void Units::assign(Share& share) {
     });
 }
 
-void Units::unassign(Share& share) {
+[[gnu::noinline]] void Units::unassign(Share& share) {
     std::uint32_t* place = &share.firstUnit;
     while (units_[*place].down != 0 && units_[*place].next != noUnit) place = &units_[*place].next;
     const std::uint32_t index = std::exchange(*place, units_[*place].next);

@@ -21,12 +21,13 @@ def station(**more: object) -> Json:
 
 def resources(weir: Weir, visit: float) -> None:
     ranked = {"priority": "uniformInt(0, 9)"}
-    for name, options in [
+    kinds: list[tuple[str, Json]] = [
         ("Service", {}),
         ("Service with priorities", ranked),
         ("Service with preemption", {**ranked, "preempt": True}),
         ("Service with reneging", {"timeout": "exponential(mean=5)"}),
-    ]:
+    ]
+    for name, options in kinds:
         for waiting in (0, 100_000):
             service = {"type": "Service", "pool": "p", "delayTime": SERVE, **options}
             links = ["s -> w -> k"]

@@ -25,8 +25,7 @@ const std::string both = "6 Zoë 1.5\n36 Al 2\n";
 TEST(Tables, EveryWayOfSavingGivesTheSameArrivals) {
     for (const std::string csv : {
              "at,who,kg\n6,Zoë,1.5\n36,Al,2\n",
-             "\xEF\xBB\xBF"
-             "at,who,kg\r\n6,Zoë,1.5\r\n36,Al,2",
+             "\uFEFFat,who,kg\r\n6,Zoë,1.5\r\n36,Al,2",
              "at;who;kg\n6;Zoë;1,5\n36;Al;2\n",
              "sep=;\nat;who;kg\n6;Zoë;1,5\n36;Al;2\n",
              "At\tWHO\t Kg \n36\tAl\t2\n6\tZoë\t1.5\n",
@@ -50,6 +49,7 @@ TEST(Tables, FaultsNameTheirPlace) {
     EXPECT_THAT(arrivals("at,who,kg\n6,Al,1\n7,Bo,heavy\n"),
                 AllOf(HasSubstr("t.csv"), HasSubstr("row 3"), HasSubstr("heavy")));
     EXPECT_THAT(arrivals("at,who,kg\n03/04/2027,Al,1\n"), HasSubstr("03/04/2027"));
+    EXPECT_THAT(arrivals("at,who\n46407.25,Al\n46408.5,Bo\n"), HasSubstr("day numbers"));
     EXPECT_THAT(arrivals("when,who\n1,Al\n"), AllOf(HasSubstr("t.csv"), HasSubstr("at")));
 }
 
