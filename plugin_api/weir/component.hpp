@@ -13,6 +13,7 @@ namespace weir {
 struct Delaying {
     struct Waiter final : Timer, Fiber::Sleep {
         Waiter(Delaying wait, Fiber& fiber) : Timer(*fiber.block, std::type_identity<Waiter>{}), rest(wait.duration) {}
+        [[gnu::always_inline]] ~Waiter() = default;
 
         [[gnu::always_inline]] bool arm(Waker given) {
             if (!(rest >= 0)) fail("a delay cannot be ", rest);
@@ -70,7 +71,7 @@ protected:
     virtual Process run() = 0;
 
     /// Starts another, which runs at once until it first waits.
-    void spawn(Process process) { std::move(process).launch(*this, fibers_); }
+    [[gnu::always_inline]] void spawn(Process process) { std::move(process).launch(*this, fibers_); }
 
     static Delaying delay(double duration) { return {duration}; }
 
@@ -164,8 +165,8 @@ public:
         struct Waiter : weir::Pinned {
             Waiter(Seizing given, Fiber& /*fiber*/)
                 : claim(given.claim), pool(given.pool), quantity(given.quantity), priority(given.priority) {}
-            ~Waiter() {
-                if (std::exchange(claim->waiting_, false)) claim->release();
+            [[gnu::always_inline]] ~Waiter() {
+                if (rarely(claim->waiting_)) claim->withdraw();
             }
             [[gnu::always_inline]] bool arm(Waker waker) const {
                 claim->release();
@@ -187,18 +188,23 @@ public:
     };
 
     Claim() = default;
-    ~Claim() { release(); }
+    [[gnu::always_inline]] ~Claim() { release(); }
 
     Seizing seize(ResourcePool& pool, double quantity = 1, double priority = 0) {
         return {this, &pool, quantity, priority};
     }
 
-    void release() {
+    [[gnu::always_inline]] void release() {
         Lease::release();
-        setSuspended(false);
+        if (rarely(suspended_)) setSuspended(false);
     }
 
 private:
+    [[gnu::noinline]] void withdraw() {
+        waiting_ = false;
+        release();
+    }
+
     void granted() override {
         waiting_ = false;
         waker_();

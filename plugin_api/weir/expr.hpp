@@ -99,15 +99,17 @@ struct Veto : Script {
 /// that has `static constexpr const char* interfaceName`.
 template <class Interface>
 struct Ref : Script {
-    Interface& operator()(const Block& block, Agent* agent = nullptr) const {
-        return evaluate(block, agent, nullptr, [this](Scope& scope) -> Interface& {
-            Block* found = code->block(scope);
-            if (found == nullptr || !found->owner().alive()) {
-                fail("expected ", Interface::interfaceName, ", but got ", found == nullptr ? "null" : "a removed one");
-            }
-            found->ensurePrepared();
-            return static_cast<Interface&>(*found);
-        });
+    [[gnu::always_inline]] Interface& operator()(const Block& block, Agent* agent = nullptr) const {
+        return evaluate(
+            block, agent, nullptr, [this](Scope & scope) __attribute__((always_inline))->Interface & {
+                Block* found = code->block(scope);
+                if (rarely(found == nullptr || !found->owner().alive())) {
+                    fail("expected ", Interface::interfaceName, ", but got ",
+                         found == nullptr ? "null" : "a removed one");
+                }
+                found->ensurePrepared();
+                return static_cast<Interface&>(*found);
+            });
     }
 };
 

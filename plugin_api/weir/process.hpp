@@ -83,6 +83,7 @@ private:
 template <Wait W>
 struct Process::Awaiter {
     Awaiter(W wait, Fiber& owner) : fiber(&owner), waiter(std::move(wait), owner) {}
+    [[gnu::always_inline]] ~Awaiter() = default;
     [[nodiscard]] bool await_ready() const { return false; }
     [[gnu::always_inline]] bool await_suspend(std::coroutine_handle<> coroutine) {
         if (!waiter.arm(Waker{fiber, coroutine})) return true;
@@ -112,7 +113,7 @@ struct Process::promise_type {
         return (bytes + alignof(void*) - 1) / alignof(void*) * alignof(void*);
     }
 
-    ~promise_type() {
+    [[gnu::always_inline]] ~promise_type() {
         if (own.linked()) own.unlink();
     }
 
@@ -167,7 +168,7 @@ inline Process::Callee Process::promise_type::await_transform(Process&& called) 
     return {called.handle_};
 }
 
-inline void Process::launch(Block& block, Chain<Fiber>& fibers) && {
+[[gnu::always_inline]] inline void Process::launch(Block& block, Chain<Fiber>& fibers) && {
     block.context().guardRecursion(block);
     const Handle handle = std::exchange(handle_, {});
     Fiber& fiber = handle.promise().own;

@@ -11,11 +11,11 @@ enum class Feasibility : std::uint8_t { No, ByPreemption, Free };
 
 double availableTo(const Pool& pool, const Terms& terms) {
     const double free = pool.free();
-    if (free <= 0 || pool.allowsOvertaking()) return free;
+    if (free <= 0 || free >= pool.largestRequest() || pool.allowsOvertaking()) return free;
     const auto reserves = [&](const Lane* lane) {
         return lane->head().terms.before(terms) && lane->needOf(pool) > free;
     };
-    return std::any_of(pool.lanes.begin(), pool.lanes.end(), reserves) ? 0 : free;
+    return std::ranges::any_of(pool.lanes, reserves) ? 0 : free;
 }
 
 Feasibility feasibilityOf(NeedSet needs, const Terms& terms, const User* user) {
@@ -68,7 +68,7 @@ void grant(User& user, NeedSet needs, const Terms& terms, Share* resumed) {
     for (const Need& need : needs) {
         if (need.quantity == 0) continue;
         Pool& pool = *need.pool;
-        if (terms.preempts) {
+        if (rarely(terms.preempts)) {
             const double wanted = need.quantity + (pool.free() < infinity ? pool.free() - availableTo(pool, terms) : 0);
             while (pool.free() < wanted) evict(*pool.nextVictim(terms.priority, &user), wanted - pool.free(), true);
         }
@@ -76,7 +76,7 @@ void grant(User& user, NeedSet needs, const Terms& terms, Share* resumed) {
         if (share == nullptr) {
             share = user.context->memory().make<Share>(user, pool, terms);
             share->next = std::exchange(user.shares, share);
-            if (terms.policy == WhenPreempted::Leave) share->keepClient = &terms.client->asBlock();
+            if (rarely(terms.policy == WhenPreempted::Leave)) share->keepClient = &terms.client->asBlock();
         }
         pool.hand(*share, need.quantity);
     }
@@ -88,7 +88,7 @@ void join(Entry& entry, Request& request, NeedSet needs) {
                std::equal(needs.begin(), needs.end(), lane->needs.begin(), lane->needs.end());
     };
     const auto& known = needs[0].pool->lanes;
-    const auto found = std::find_if(known.begin(), known.end(), same);
+    const auto found = std::ranges::find_if(known, same);
     entry.request = &request;
     if (found != known.end()) {
         entry.lane = *found;
@@ -171,7 +171,7 @@ void cancel(Request& request) {
     Share* resumed = request.resumes;
     grant(user, chosen, request.terms, resumed);
     pool.wake();
-    if (resumed != nullptr) return settleDebt(*resumed), user.resume();
+    if (rarely(resumed != nullptr)) return settleDebt(*resumed), user.resume();
     cancel(request);
     Client& client = *request.terms.client;
     client.asBlock().answerFor([&] { client.granted(user); });
@@ -208,10 +208,12 @@ void cancel(Request& request) {
 
 [[gnu::flatten]] void giveBack(Share& share, double quantity) {
     User& user = *share.user;
-    if (!user.context->closing()) share.pool->takeBack(share, std::min(quantity, share.quantity));
-    if (!user.context->closing() && share.quantity > 0) return;
-    if (share.linked()) share.unlink();
-    if (share.owed != nullptr) {
+    if (!rarely(user.context->closing())) {
+        share.pool->takeBack(share, std::min(quantity, share.quantity));
+        if (rarely(share.quantity > 0)) return;
+    }
+    if (rarely(share.linked())) share.unlink();
+    if (rarely(share.owed != nullptr)) {
         settleDebt(share);
         if (!user.context->closing()) user.resume();
     }

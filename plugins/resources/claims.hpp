@@ -113,7 +113,7 @@ struct Request {
 
 inline std::pair<double, double> Entry::precedenceOf(const Entry& entry) {
     const Terms& terms = entry.request->terms;
-    return {terms.priority, terms.resuming ? -static_cast<double>(terms.asked) : -infinity};
+    return {terms.priority, rarely(terms.resuming) ? -static_cast<double>(terms.asked) : -infinity};
 }
 
 /// The requests that wait for just the same thing. If its first cannot be served none can, so a pool looks at the

@@ -13,7 +13,7 @@ class LeaseUser final : public User, public Client, public Lease::Handle {
 public:
     LeaseUser(Lease& lease, Block& client) : User(client.context()), lease_(&lease), client_(&client) {}
 
-    void end() override {
+    [[gnu::flatten]] void end() override {
         lease_ = nullptr;
         abandon(*this);
         context->memory().discard(this);
@@ -99,8 +99,8 @@ void Pool::endShift() {
 
 void Pool::dispatch() { serveNext(*this); }
 
-bool Pool::request(Lease& lease, Block& client, double quantity, double priority) {
-    if (!isCount(quantity) || quantity == infinity) fail("cannot seize ", quantity, " units");
+[[gnu::flatten]] bool Pool::request(Lease& lease, Block& client, double quantity, double priority) {
+    if (quantity != 1 && (!isCount(quantity) || quantity == infinity)) fail("cannot seize ", quantity, " units");
     lease.release();
     auto* user = context().memory().make<LeaseUser>(lease, client);
     lease.handle = user;
@@ -114,7 +114,8 @@ void Pool::hand(Share& share, double quantity) {
             share.terms.policy == WhenPreempted::Never ? secure_.pushBack(share) : ranking_->insert(share);
         held_ += quantity;
         share.quantity += quantity;
-        for (auto left = units_ ? static_cast<std::size_t>(quantity) : 0; left > 0; --left) units_->assign(share);
+        if (!rarely(units_ != nullptr)) return;
+        for (auto left = static_cast<std::size_t>(quantity); left > 0; --left) units_->assign(share);
     });
 }
 
@@ -126,7 +127,8 @@ void Pool::takeBack(Share& share, double quantity) {
             if (share.terms.policy != WhenPreempted::Never) ranking_->forget(share);
             share.unlink();
         }
-        for (auto left = units_ ? static_cast<std::size_t>(quantity) : 0; left > 0; --left) units_->unassign(share);
+        if (!rarely(units_ != nullptr)) return;
+        for (auto left = static_cast<std::size_t>(quantity); left > 0; --left) units_->unassign(share);
     });
 }
 

@@ -31,14 +31,20 @@ public:
     static void declare(Declaration<Pool>& d);
 
     bool request(Lease& lease, Block& client, double quantity, double priority) override;
-    [[nodiscard]] double busy() const override { return held_ - (units_ ? units_->downAndHeld() : 0); }
+    [[nodiscard]] double busy() const override {
+        return held_ - (rarely(units_ != nullptr) ? units_->downAndHeld() : 0);
+    }
     [[nodiscard]] double idle() const override { return std::max(0.0, free()); }
     [[nodiscard]] double capacity() const { return capacity_; }
     void setCapacity(double capacity);
 
     /// Negative during overtime.
-    [[nodiscard]] double free() const { return capacity_ - held_ - (units_ ? units_->downAndIdle() : 0); }
+    [[nodiscard]] double free() const {
+        return capacity_ - held_ - (rarely(units_ != nullptr) ? units_->downAndIdle() : 0);
+    }
     [[nodiscard]] bool allowsOvertaking() const { return specAs<Spec>().overtaking; }
+    /// Of those that have ever had to wait.
+    [[nodiscard]] double largestRequest() const { return largestRequest_; }
     [[nodiscard]] bool hasSchedule() const { return !schedule_.isNull(); }
 
     void hand(Share& share, double quantity);
@@ -62,8 +68,9 @@ public:
     template <class Change>
     void alter(Change change) {
         change();
-        if (rarely(std::max(inUse_.value(), busy()) > capacity_)) account();
-        inUse_.set(now(), busy());
+        const double nowBusy = busy();
+        if (rarely(inUse_.value() > capacity_) || rarely(nowBusy > capacity_)) account();
+        inUse_.set(now(), nowBusy);
         changed();
         wake();
     }

@@ -1,5 +1,6 @@
 """Everything beside the core workloads, each as a ratio to one of them or to itself at another size."""
 
+from core import WORKLOADS
 from timing import Json, Weir, timed
 
 COUNT = 2_000_000
@@ -50,9 +51,10 @@ def scripts_and_idlers(weir: Weir) -> None:
     plain = weir.seconds(mm1(station()))
     show("An assignment on exit", weir.seconds(mm1(station(onExit="n += 1"))) / plain - 1, "mm1 customers", "0.1")
     idle = {"c": {"type": "EventCondition", "condition": "main.n > 0"}, "p": {"type": "Port"}}
+    idle["h"] = {"type": "Hold", "mode": "CONDITIONAL", "condition": "main.n > 0"}
     crowded = mm1({**station(), "idle": {"type": "Idle", "count": 100_000}}, agentTypes={"Idle": {"blocks": idle}})
     setting_up = weir.seconds(crowded, "--stop-time", "1")
-    show("mm1 beside 100,000 conditions and ports", (weir.seconds(crowded) - setting_up) / plain, "times as long", "1")
+    show("mm1 by 100,000 conditions, Holds and ports", (weir.seconds(crowded) - setting_up) / plain, "times as long", "1")
 
 
 def agents(weir: Weir, event: float) -> None:
@@ -101,9 +103,11 @@ def commands(weir: Weir, customer: float) -> None:
 
 
 def coroutines(weir: Weir, textbook: list[str]) -> None:
-    bank = {"type": "ExampleBank", "tellers": "p", "customers": COUNT, "gap": "exponential(rate=0.9)", "serviceTime": SERVE}
-    seconds = weir.seconds({"blocks": {"p": {"type": "ResourcePool", "capacity": 1}, "bank": bank}})
-    ratio = timed([*textbook, "line", "1", "1", str(COUNT)], weir.repeats).seconds / seconds
+    bank = {"type": "ExampleBank", "tellers": "p", "customers": 5 * COUNT, "gap": "exponential(rate=0.9)", "serviceTime": SERVE}
+    model = {"blocks": {"p": {"type": "ResourcePool", "capacity": 1}, "bank": bank}, "outputs": {"stay": "bank.timeInSystem.mean"}}
+    WORKLOADS[0].check("The coroutine model", weir.answer(model))
+    seconds = weir.seconds(model)
+    ratio = timed([*textbook, "line", "1", "1", str(5 * COUNT)], weir.repeats).seconds / seconds
     show("mm1 as coroutines", ratio, "times textbook's speed", "1")
 
 
