@@ -1,6 +1,7 @@
 """Times Weir as its users run it. Only ratios from one run mean anything."""
 
 import argparse
+import os
 import shlex
 import tempfile
 from pathlib import Path
@@ -24,6 +25,7 @@ def main() -> None:
         weir = Weir(options.build / "bin/weir", Path(scratch), options.repeats)
         peers = {"textbook": [str(options.build / "tests/textbook")]}
         if options.peers:
+            os.environ["SC_COPYRIGHT_MESSAGE"] = "DISABLE"
             peers |= build_peers(Path(scratch))
         for peer in options.peer:
             name, _, command = peer.partition("=")
