@@ -46,12 +46,12 @@ TEST_F(Experiment, OneReplicationRunsAgainAlone) {
 }
 
 TEST_F(Experiment, AKilledSweepResumesToTheSameResults) {
-    // Pacing by work, and not by the clock: the kill comes once the journal holds some runs.
+    // The model prints into a pipe that nobody reads, so the sweep cannot end before it is killed.
+    write("model.json", R"x({"onStartup": "for (i in range(40)) print(i)", )x" + read("model.json").substr(1));
     const std::string sweep = "weir sweep model.json --vary load=0.5,0.8 --replications 1500 --threads 1";
     const auto whole = resultsOf(sweep)["scenarios"];
-    run("rm out.json; " + sweep +
-        " --out out.json & until [[ $(stat -c%s out.json.journal) -gt 3000 || -f out.json ]]; do :; done; kill -9 $!; "
-        "wait");
+    run("rm out.json; mkfifo pipe; " + sweep +
+        " --out out.json 1<>pipe & until [[ $(stat -c%s out.json.journal) -gt 3000 ]]; do :; done; kill -9 $!; wait");
     ASSERT_TRUE(has("out.json.journal"));
     const auto changed = run("cp model.json kept; sed -i s/200/201/ model.json; " + sweep + " --out out.json --resume");
     EXPECT_EQ(changed.status, 2);
