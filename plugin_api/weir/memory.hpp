@@ -14,14 +14,14 @@ namespace weir {
 class Memory final : public std::pmr::memory_resource {
 public:
     void* take(std::size_t bytes) {
-        if (bytes > largest) return ::operator new(bytes);
+        if (bytes >= pooledBelow) return ::operator new(bytes);
         FreeCell*& cell = free_[grains(bytes)];
         if (cell == nullptr) return fresh_.allocate(grains(bytes) * grain, grain);
         return std::exchange(cell, cell->next);
     }
 
     void giveBack(void* cell, std::size_t bytes) {
-        if (bytes > largest) return ::operator delete(cell);
+        if (bytes >= pooledBelow) return ::operator delete(cell);
         FreeCell*& first = free_[grains(bytes)];
         first = new (cell) FreeCell{first};
     }
@@ -57,9 +57,9 @@ private:
     };
     static constexpr std::size_t grain = 16;
 #ifdef WEIR_UNPOOLED_MEMORY  // Lets AddressSanitizer see every object's lifetime.
-    static constexpr std::size_t largest = 0;
+    static constexpr std::size_t pooledBelow = 0;
 #else
-    static constexpr std::size_t largest = 2048;
+    static constexpr std::size_t pooledBelow = 2048;
 #endif
     static constexpr std::size_t grains(std::size_t bytes) { return bytes == 0 ? 1 : (bytes + grain - 1) / grain; }
 
@@ -67,7 +67,7 @@ private:
     void do_deallocate(void* cell, std::size_t bytes, std::size_t /*alignment*/) override { giveBack(cell, bytes); }
     [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
-    std::array<FreeCell*, largest / grain + 1> free_{};
+    std::array<FreeCell*, pooledBelow / grain + 1> free_{};
     std::pmr::monotonic_buffer_resource fresh_;
 };
 
