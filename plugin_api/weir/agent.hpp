@@ -66,8 +66,14 @@ public:
 
     template <class T>
     [[nodiscard]] T* find(Key key = T::key) const {
+        return findIf<T>([](const T& /*any*/) { return true; }, key);
+    }
+
+    /// Several may have one key. The newest comes first.
+    template <class T, class Test>
+    [[nodiscard]] T* findIf(Test test, Key key = T::key) const {
         Attachment* at = first_;
-        while (at != nullptr && at->key_ != key) at = at->next_;
+        while (at != nullptr && !(at->key_ == key && test(static_cast<const T&>(*at)))) at = at->next_;
         return static_cast<T*>(at);
     }
 
@@ -84,14 +90,18 @@ public:
     template <class T>
     void remove(Memory& memory, T& removed) {
         Attachment& attachment = removed;
-        Attachment** at = &first_;
-        while (*at != &attachment) at = &(*at)->next_;
-        *at = attachment.next_;
+        detach(attachment);
         if constexpr (std::is_final_v<T>) return memory.discard(&removed);
         const std::size_t bytes = attachment.bytes_;
         void* cell = dynamic_cast<void*>(&attachment);
         attachment.~Attachment();
         memory.giveBack(cell, bytes);
+    }
+
+    /// Moves an attachment to another list.
+    void pass(Attachment& attachment, Attachments& to) {
+        detach(attachment);
+        attachment.next_ = std::exchange(to.first_, &attachment);
     }
 
     [[gnu::noinline]] void clear(Memory& memory) {
@@ -103,8 +113,20 @@ public:
     void forEach(Visit visit) const {
         for (Attachment* at = first_; at != nullptr;) visit(*std::exchange(at, at->next_));
     }
+    template <class T, class Visit>
+    void forEachOf(Visit visit) const {
+        forEach([&visit](Attachment& attachment) {
+            if (attachment.key_ == T::key) visit(static_cast<T&>(attachment));
+        });
+    }
 
 private:
+    void detach(const Attachment& attachment) {
+        Attachment** at = &first_;
+        while (rarely(*at != &attachment)) at = &(*at)->next_;
+        *at = attachment.next_;
+    }
+
     Attachment* first_ = nullptr;
 };
 
@@ -131,11 +153,12 @@ public:
     struct Stay {
         Holder* holder = nullptr;
         double enteredAt = 0;
-        mutable double startedAt = 0;  ///< Kept only while moves are observed; missing until work begins.
-        Ticket ticket = Ticket::None;  ///< The end of its delay, or its timeout.
-        double due = 0;                ///< When its work ends, or its turn in a long queue.
-        double figure = 0;             ///< Its priority in a queue, or the whole length of its work.
-        Attachments notes;             ///< What the blocks ahead remember of its offer, until it moves.
+        mutable double startedAt = 0;    ///< Kept only while moves are observed; missing until work begins.
+        Ticket ticket = Ticket::None;    ///< The end of its delay, or its timeout.
+        double due = 0;                  ///< When its work ends, or its turn in a line for units.
+        double figure = 0;               ///< Its priority in a queue, or the whole length of its work.
+        const Link* follower = nullptr;  ///< Only a hint, which any Lookahead may set.
+        Attachments notes;               ///< What the blocks ahead remember of its offer, until it moves.
     };
 
     explicit Agent(const AgentType& type, Context* context = nullptr) : context_(context), type_(&type) {}
@@ -231,7 +254,7 @@ public:
     }
 
     /// For a block that will soon work on it. In a long line, whoever is next has long left the cache.
-    [[gnu::always_inline]] static void prefetch(const Link* agent) { weir::prefetch<-8, 120>(agent); }
+    [[gnu::always_inline]] static void prefetch(const Link* agent) { weir::prefetch<-8, 128>(agent); }
 
     Stay stay;
     double createdAt = 0;

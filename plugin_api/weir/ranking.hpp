@@ -19,6 +19,7 @@ public:
     [[gnu::always_inline]] void insert(Item& item) {
         if (!bands_) {
             if (chain_->empty() || !(priorityOf(chain_->back()) < priorityOf(item))) return chain_->pushBack(item);
+            if (priorityOf(chain_->front()) < priorityOf(item)) return chain_->pushFront(item);
             findBands();
         }
         if (!lastOf_.empty()) return insertIndexed(item);
@@ -38,7 +39,19 @@ public:
         bands_->vacateIf(band, bands_->endsWith(band, item));
     }
 
+    /// `alter` changes the priority of an item in the chain.
+    template <class Alter>
+    [[gnu::always_inline]] void change(Item& item, Alter alter) {
+        if (!bands_ && &chain_->front() == &chain_->back()) return alter();
+        remove(item);
+        alter();
+        reinsert(item);
+    }
+
 private:
+    [[gnu::noinline]] void remove(Item& item) { forget(item), item.unlink(); }
+    [[gnu::noinline]] void reinsert(Item& item) { insert(item); }
+
     static constexpr int longestSearch = 24;
 
     static unsigned bandOf(const Item& item) { return Band::of(static_cast<double>(priorityOf(item))); }
@@ -96,7 +109,7 @@ private:
 
     Chain<Item>* chain_;
     Memory* memory_;
-    Memory::Owned<Bands<Item>> bands_;  ///< None until an item has passed another.
+    Memory::Owned<Bands<Item>> bands_;  ///< None until an item has come between two others.
     /// The last item of each priority; empty until a search has been long.
     SortedIndex<std::remove_cvref_t<std::invoke_result_t<decltype(priorityOf), const Item&>>, Item> lastOf_;
 };

@@ -21,8 +21,8 @@ public:
         agent.stay.due -= this->now();
     }
     void resumed(Agent& agent) override {
-        if (agent.stage == working) timer_.startIn(this->context(), agent, agent.stay.due);
-        Base::resumed(agent);
+        if (agent.stage != working) return Base::resumed(agent);
+        timer_.startIn(this->context(), agent, agent.stay.due);
     }
     /// The same work is to be done again, so it takes the time that was drawn for it.
     void restartWork(Agent& agent) override {

@@ -67,11 +67,6 @@ public:
     }
 
 private:
-    struct Waiter {
-        void fetch() const { Agent::prefetch(agent); }
-        const Agent* agent = nullptr;
-    };
-
     static constexpr std::uint8_t ranked = 1;
     static double priorityOf(const Agent& agent) { return agent.stay.figure; }
 
@@ -103,7 +98,7 @@ private:
     }
 
     [[gnu::noinline]] Input* joinLongLine(Agent& agent, double priority) {
-        agent.stay.due = lookahead_.joins(priority, static_cast<std::size_t>(size()), {&agent});
+        lookahead_.joins(agent, priority);
         return nullptr;
     }
 
@@ -140,9 +135,7 @@ private:
     }
 
     void leaving(Agent& agent) override {
-        if (size() > longLine && out.agents.first() == &agent)
-            lookahead_.serves(ranking_ ? priorityOf(agent) : 0,
-                              static_cast<std::uint32_t>(std::min(agent.stay.due, 0x1p32 - 1)));
+        if (size() > longLine) Lookahead::serves(agent);
         if (ranking_) unrank(agent);
         recordWait(agent);
     }
@@ -155,7 +148,7 @@ private:
 
     std::optional<Ranking<Agent, priorityOf>> ranking_;
     double crowd_ = 0;  ///< From this size on it is full, or its line is long.
-    Lookahead<Waiter> lookahead_;
+    Lookahead lookahead_;
 };
 
 }  // namespace

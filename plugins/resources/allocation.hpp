@@ -6,44 +6,40 @@
 #pragma once
 
 #include "lanes.hpp"
+#include "share.hpp"
 
 namespace weir::resources {
-
-/// For a request that neither preempts nor is preempted.
-inline Terms termsFor(Client& client, double priority) {
-    return {client, priority, client.asBlock().context().nextSerial(), WhenPreempted::Never, false};
-}
 
 /// The free units, or none if they are kept for an earlier request.
 double availableTo(const Pool& pool, const Terms& terms);
 /// Whether a new request would be served at once.
-bool canAcquire(const User* user, std::span<const Need> needs, const Terms& terms);
+bool canAcquire(std::span<const Need> needs, const Terms& terms);
 /// Whether it would be, but for other requests that are about to be served.
-bool isFeasible(const User* user, std::span<const Need> needs, const Terms& terms);
-/// Serves the user's request at once, or has it wait. Returns whether it was served.
-bool acquire(User& user, std::span<const Need> needs, const Terms& terms);
+bool isFeasible(std::span<const Need> needs, const Terms& terms);
+/// Serves a new request at once, or returns false. The caller then has it wait.
+bool tryAcquire(std::span<const Need> needs, const Terms& terms);
 /// The same for one need, which the compiler can do without loops.
-bool acquire(User& user, const Need& need, const Terms& terms);
+bool tryAcquire(const Need& need, const Terms& terms);
 
 /// Serves one waiting request that involves this pool, if any can be.
 void serveNext(Pool& pool);
 
 /// Takes up to `quantity` units from a holder, as its policy says. `working` leaves it the units that are down.
+/// The caller has the pool publish the change.
 void evict(Share& victim, double quantity, bool working);
 
+/// Gives back all of a share's units, and waives its debt.
+void surrender(Share& share);
 /// Gives back some of a share's units, or all and the share with them.
 void giveBack(Share& share, double quantity = infinity);
 /// Gives back each share for which `test` holds.
 template <class Test>
-void giveBackIf(User& user, Test test) {
-    for (Share* share = user.shares; share != nullptr;) {
-        Share& each = *std::exchange(share, share->next);
-        if (test(each)) giveBack(each);
-    }
+void giveBackIf(Agent& agent, Test test) {
+    agent.attachments.forEachOf<Share>([&test](Share& share) {
+        if (test(share)) giveBack(share);
+    });
 }
-/// After a user has come to be owed units, which may end reservations in the pools whose units it holds.
-void reconsiderHoldings(const User& user);
-/// Before a user dies.
-void abandon(User& user);
+/// After an agent has come to be owed units, which may end reservations in the pools whose units it holds.
+void reconsiderHoldings(const Agent& agent);
 
 }  // namespace weir::resources

@@ -1,72 +1,24 @@
-// Who holds which units, and who waits for which.
+// Who asks for which units, and on what terms.
 #pragma once
 
 #include <span>
-#include <tuple>
-#include <vector>
 
 #include "weir/block.hpp"
-#include "weir/lookahead.hpp"
-#include "weir/ranking.hpp"
 
 namespace weir::resources {
 
 class Pool;
-class User;
+struct Lane;
 struct Request;
 
 enum class WhenPreempted : std::uint8_t { Resume, Restart, Leave, Never };
-
-/// A block that asks for units.
-class Client {
-public:
-    /// Called among the moves, for a request that had to wait. The client answers for what it throws.
-    virtual void granted(User& user) = 0;
-    /// The user's agent has lost its units under LEAVE.
-    virtual void expel(Agent& /*agent*/) {}
-    [[nodiscard]] virtual Block& asBlock() = 0;
-
-protected:
-    ~Client() = default;
-};
-
-/// The place in a lane. New requests of one priority tie, and so stay in the order of asking.
-struct Precedence {
-    double priority;
-    std::uint64_t seniority;  ///< Zero, unless it asks again for what was taken away.
-
-    explicit operator double() const { return priority; }
-    bool operator<(const Precedence& other) const {
-        return rarely(seniority < other.seniority) ? priority <= other.priority : priority < other.priority;
-    }
-};
-
-struct Terms : Precedence {
-    Terms() {}  // NOLINT(*-member-init, *-use-equals-default): a request has no terms until it is made
-    Terms(Client& by, double rank, std::uint64_t serial, WhenPreempted whenPreempted, bool preempting)
-        : Precedence{rank, 0}, client(&by), asked(serial), policy(whenPreempted), preempts(preempting) {}
-
-    /// Field by field: a wide copy of what has just been written in pieces stalls the processor.
-    void copy(const Terms& other) {
-        std::tie(priority, seniority, client, asked, policy, preempts) =
-            std::tie(other.priority, other.seniority, other.client, other.asked, other.policy, other.preempts);
-    }
-    void markResuming() { seniority = ~asked; }
-
-    [[nodiscard]] bool before(const Terms& other) const {
-        return std::tie(priority, seniority, other.asked) > std::tie(other.priority, other.seniority, asked);
-    }
-
-    Client* client;
-    std::uint64_t asked;  ///< The order of asking, among all the pools.
-    WhenPreempted policy;
-    bool preempts;
-};
 
 struct Need {
     Pool* pool;  ///< Null once the pool has been removed.
     double quantity;
     bool endsSet = true;
+
+    bool operator==(const Need&) const = default;
 };
 using NeedSet = std::span<const Need>;
 
@@ -81,109 +33,67 @@ bool anySet(std::span<const Need> needs, Test test) {
     return false;
 }
 
-inline constexpr std::uint32_t noUnit = ~std::uint32_t{0};
-
-/// The units of one pool that one grant gave to one user. It is in its pool's list of holders while it has any.
-struct Share : Link {
-    Share(User& holder, Pool& from, const Terms& given) : user(&holder), pool(&from) { terms.copy(given); }
-    static double priorityOf(const Share& share) { return share.terms.priority; }
-
-    User* user;
-    Pool* pool;
-    Terms terms;
-    double quantity = 0;
-    Share* next = nullptr;             ///< Of the same user; the newest comes first.
-    double debt = 0;                   ///< The units that were taken away.
-    Request* owed = nullptr;           ///< For all the debts of its grant together; one of those shares has it.
-    Value keepClient;                  ///< Under LEAVE the client is needed for as long as the units are held.
-    std::uint32_t firstUnit = noUnit;  ///< Units are told apart only in a pool that has breakdowns.
-    std::uint32_t down = 0;
-};
-
-struct Lane;
-
-/// One alternative of a waiting request.
-struct Entry : Link {
-    static Precedence precedenceOf(const Entry& entry);
-
-    Request* request = nullptr;
-    Lane* lane = nullptr;
-    Entry* next = nullptr;
-    std::uint32_t turn = 0;
-};
-
-struct Request {
-    [[nodiscard]] bool waiting() const { return first.lane != nullptr; }
-    [[nodiscard]] bool resumes() const { return terms.seniority != 0; }
-
-    User* user = nullptr;
-    Terms terms;
-    Entry first;
-};
-
-inline Precedence Entry::precedenceOf(const Entry& entry) { return entry.request->terms; }
-
-struct Waiter {
-    void fetch() const { prefetch<-24, 128>(user), Agent::prefetch(agent); }
-
-    const User* user = nullptr;
-    const Agent* agent = nullptr;
-};
-
-/// The requests that wait for just the same thing. If its first cannot be served none can, so a pool looks at the
-/// heads of a few lanes, however many wait.
-struct Lane {
-    explicit Lane(Memory& memory) : needs(&memory), ranking(entries, memory) {}
-
-    [[nodiscard]] Request& head() const { return *entries.front().request; }
-    [[nodiscard]] double needOf(const Pool& pool) const {
-        double quantity = 0;
-        for (const Need& need : needs) quantity += need.pool == &pool ? need.quantity : 0;
-        return quantity;
-    }
-
-    std::pmr::vector<Need> needs;
-    bool preempts = false;
-    Chain<Entry> entries;
-    Ranking<Entry, Entry::precedenceOf> ranking;
-    std::size_t length = 0;
-    Lookahead<Waiter> lookahead;
-};
-
-/// An agent, a coroutine or a repair.
-class User : Pinned {
+/// A block that asks for its agents, or a Tenant.
+class Client {
 public:
-    explicit User(Context& run, Agent* flowing = nullptr) : context(&run), agent(flowing) { request.user = this; }
-
-    /// Counted: once for each grant that is owed units, and once for each unit that is down.
-    virtual void suspend() = 0;
-    virtual void resume() = 0;
-    /// Whether the run should go on for the sake of its request.
-    [[nodiscard]] virtual bool matters() const { return true; }
-    /// Whether it will give its units back though only background events are left.
-    [[nodiscard]] virtual bool temporary() const { return false; }
-
-    template <class Test>
-    [[nodiscard]] Share* findShare(Test test) const {
-        Share* share = shares;
-        while (share != nullptr && !test(*share)) share = share->next;
-        return share;
-    }
-    /// What one grant gave it of one pool.
-    [[nodiscard]] Share* shareOf(const Terms& grant, const Pool& pool) const {
-        return findShare([&](const Share& share) { return share.terms.asked == grant.asked && share.pool == &pool; });
-    }
-    [[nodiscard]] bool isOwed() const {
-        return findShare([](const Share& share) { return share.debt > 0; }) != nullptr;
-    }
-
-    Context* context;
-    Agent* agent;  ///< Null unless it is one.
-    Share* shares = nullptr;
-    Request request;
+    /// A request that had to wait has its units. Called among the moves. The client takes the request out of its lane,
+    /// and answers for what it throws.
+    virtual void granted(Request& request) = 0;
+    /// The agent has lost its units under LEAVE.
+    virtual void expel(Agent& /*agent*/) {}
+    [[nodiscard]] virtual Block& asBlock() = 0;
 
 protected:
-    ~User() = default;
+    ~Client() = default;
+};
+
+/// The order of service.
+struct Precedence {
+    /// Added to the turn of a request that has never been served, which puts it behind those that resume.
+    static constexpr std::uint64_t unserved = std::uint64_t{1} << 63U;
+
+    [[nodiscard]] bool before(const Precedence& other) const {
+        return priority > other.priority || (priority >= other.priority && turn < other.turn);
+    }
+    [[nodiscard]] bool resumes() const { return turn < unserved; }
+
+    // For Ranking.
+    explicit operator double() const { return priority; }
+    bool operator<(const Precedence& other) const { return other.before(*this); }
+
+    double priority;
+    std::uint64_t turn;  ///< The order of asking, among all the pools.
+};
+
+struct Terms : Precedence {
+    Client* client;
+    Agent* agent;  ///< Null for a Tenant.
+    WhenPreempted policy;
+    bool preempts;
+};
+
+inline Precedence newPrecedence(Context& context, double priority) {
+    return {priority, context.nextSerial() + Precedence::unserved};
+}
+
+/// It is in a lane while it waits.
+struct Request : Link, Terms {
+    Request() = default;                                    // NOLINT(*-member-init): it has no terms until it is made
+    explicit Request(const Terms& terms) { adopt(terms); }  // NOLINT(*-member-init): adopt() sets them
+    static Precedence precedenceOf(const Request& request) { return {request.priority, request.turn}; }
+
+    /// Field by field: a wide copy of what has just been written in pieces stalls the processor.
+    void adopt(const Terms& terms) {
+        priority = terms.priority;
+        turn = terms.turn;
+        client = terms.client;
+        agent = terms.agent;
+        policy = terms.policy;
+        preempts = terms.preempts;
+    }
+    [[nodiscard]] bool waiting() const { return linked(); }
+
+    Lane* lane;  ///< While it waits.
 };
 
 }  // namespace weir::resources

@@ -24,7 +24,7 @@ struct DowntimeSpec : BlockSpec {
     }
 };
 
-class Downtime final : public Block, Units::Watcher, Schedule::Follower, Client {
+class Downtime final : public Block, Units::Watcher, Schedule::Follower {
 public:
     using Spec = DowntimeSpec;
 
@@ -82,10 +82,13 @@ public:
 
 private:
     /// One unit's clock, which runs to its next failure or to the end of its repair.
-    struct Course final : Timer, User {
+    struct Course final : Timer, Tenant {
         Course(Downtime& block, std::uint32_t unit)
-            : Timer(block, std::type_identity<Course>{}), User(block.context()), owner(&block), index(unit) {}
-        ~Course() { abandon(*this); }
+            : Timer(block, std::type_identity<Course>{}),
+              owner(&block),
+              memory(&block.context().memory()),
+              index(unit) {}
+        ~Course() { down = false, leave(*memory); }
 
         static void ring(Timer& timer) {
             auto& self = static_cast<Course&>(timer);
@@ -102,17 +105,23 @@ private:
             Timer::cancel();
         }
 
+        void served() override {
+            rest = owner->spec().timeToRepair(*owner);
+            run();
+        }
         // The repairer may break down too.
         void suspend() override {
             if (suspensions++ == 0 && down) pause();
         }
         void resume() override {
-            if (--suspensions == 0 && down && shares != nullptr && !User::context->closing()) run();
+            if (--suspensions == 0 && down && !shares.empty() && !owner->context().closing()) run();
         }
         [[nodiscard]] bool matters() const override { return owner->holdsUpWork(); }
         [[nodiscard]] bool temporary() const override { return true; }
+        Block& asBlock() override { return *owner; }
 
         Downtime* owner;
+        Memory* memory;
         std::uint32_t index;
         double rest = 0;
         int suspensions = 0;
@@ -173,20 +182,14 @@ private:
         changed();
         pool().alter([&] { pool().units().breakDown(course.index); });
         if (!spec().timeToRepair) return;
-        if (repairPool_.isNull()) return granted(course);
+        if (repairPool_.isNull()) return course.served();
         if (!isAlive(repairPool_)) fail("its repairPool has been removed");
-        if (acquire(course, Need{repairPool_.pointer<Pool>(), 1}, termsFor(*this, 0))) granted(course);
-    }
-
-    void granted(User& user) override {
-        auto& course = static_cast<Course&>(user);
-        course.rest = spec().timeToRepair(*this);
-        course.run();
+        if (course.ask(*repairPool_.pointer<Pool>(), 1, 0)) course.served();
     }
 
     void restore(Course& course) {
         course.down = false;
-        abandon(course);
+        course.leave(context().memory());
         down_.add(now(), -1);
         changed();
         awaitFailure(course);
@@ -211,7 +214,6 @@ private:
     [[nodiscard]] bool awaitsStep() const override {
         return down_.value() > 0 && !spec().timeToRepair && holdsUpWork();
     }
-    Block& asBlock() override { return *this; }
 
     Value pool_;
     Value repairPool_;

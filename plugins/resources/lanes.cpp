@@ -7,84 +7,68 @@
 namespace weir::resources {
 namespace {
 
-[[gnu::noinline]] Lane& openLane(NeedSet needs, bool preempts) {
-    Memory::Owned<Lane>& spare = needs[0].pool->spareLane;
-    Memory& memory = needs[0].pool->context().memory();
-    Lane& lane = spare ? *spare.release() : *memory.make<Lane>(memory);
+[[gnu::noinline]] Lane& openLane(std::span<const Need> needs, const Terms& terms) {
+    Pool& first = *needs[0].pool;
+    Lane& lane = first.spareLane ? *first.spareLane.release() : *first.context().memory().make<Lane>(first.context());
     lane.needs.resize(needs.size());
-    lane.preempts = preempts;
-    for (std::size_t at = 0; const Need& need : needs) {
-        lane.needs[at++] = {need.pool, need.quantity};
-        need.pool->addLane(lane, need.quantity);
-    }
+    for (std::size_t at = 0; const Need& need : needs) lane.needs[at++] = {need.pool, need.quantity, need.endsSet};
+    lane.preempts = terms.preempts;
+    lane.resumes = terms.resumes();
+    anySet(lane.needs, [&lane](NeedSet set) {
+        for (const Need& need : set)
+            need.pool->addDemand({&lane, set, need.quantity, lane.needs.size() == 1 ? need.quantity : infinity});
+        return false;
+    });
     return lane;
 }
 
-[[gnu::noinline]] void closeLane(Lane& lane, Context& context) {
-    Memory::Owned<Lane> closed(&lane, {&context.memory()});
+[[gnu::noinline]] void closeLane(Lane& lane) {
+    Memory::Owned<Lane> closed(&lane, {&lane.context->memory()});
+    if (lane.context->closing()) return;
     for (const Need& need : lane.needs) {
-        if (need.pool == nullptr || context.closing()) continue;
-        need.pool->removeLane(lane);
+        if (need.pool == nullptr) continue;
+        need.pool->removeDemands(lane);
         need.pool->reconsider();
         if (!need.pool->spareLane) need.pool->spareLane.swap(closed);
     }
 }
 
-Lane& laneFor(NeedSet needs, bool preempts) {
-    const auto same = [](const Need& a, const Need& b) { return a.pool == b.pool && a.quantity == b.quantity; };
-    for (Lane* lane : needs[0].pool->lanes) {
-        if (lane->preempts == preempts && std::ranges::equal(needs, lane->needs, same)) return *lane;
+Lane& laneFor(std::span<const Need> needs, const Terms& terms) {
+    for (const Demand& demand : needs[0].pool->demands) {
+        Lane& lane = *demand.lane;
+        if (lane.resumes == terms.resumes() && lane.preempts == terms.preempts && std::ranges::equal(needs, lane.needs))
+            return lane;
     }
-    return openLane(needs, preempts);
-}
-
-void fetchNext(Lane& lane, const Entry& served) {
-    if (served.request->resumes() || lane.lookahead.serves(served.request->terms.priority, served.turn)) return;
-    const Entry& next = lane.entries.front();
-    Agent::prefetch(next.request->user->agent);
-    prefetch<-112, sizeof(Entry)>(Chain<Entry>::beyond(next));
-}
-
-void leaveLane(Entry& entry, Context& context) {
-    Lane& lane = *std::exchange(entry.lane, nullptr);
-    const bool wasHead = &lane.entries.front() == &entry;
-    const bool isLong = lane.length-- > longLine;
-    lane.ranking.forget(entry);
-    entry.unlink();
-    if (lane.entries.empty()) return closeLane(lane, context);
-    if (!wasHead || rarely(context.closing())) return;
-    if (isLong) fetchNext(lane, entry);
-    for (const Need& need : lane.needs) {
-        if (need.pool != nullptr) need.pool->reconsider();
-    }
-}
-
-[[gnu::noinline]] void leaveOtherLanes(Request& request, Context& context) {
-    for (Entry* entry = std::exchange(request.first.next, nullptr); entry != nullptr;) {
-        leaveLane(*entry, context);
-        context.memory().discard(std::exchange(entry, entry->next));
-    }
+    return openLane(needs, terms);
 }
 
 }  // namespace
 
 void enqueue(Request& request, std::span<const Need> needs) {
-    Entry* last = nullptr;
-    anySet(needs, [&](NeedSet set) {
-        last = last == nullptr ? &request.first : (last->next = request.user->context->memory().make<Entry>());
-        last->request = &request;
-        Lane& lane = *(last->lane = &laneFor(set, request.terms.preempts));
-        if (++lane.length > longLine && !request.resumes())
-            last->turn = lane.lookahead.joins(request.terms.priority, lane.length, {request.user, request.user->agent});
-        lane.ranking.insert(*last);
-        return false;
-    });
+    request.lane = &laneFor(needs, request);
+    request.lane->ranking.insert(request);
 }
 
 void cancel(Request& request) {
     if (!request.waiting()) return;
-    leaveLane(request.first, *request.user->context);
-    if (rarely(request.first.next != nullptr)) leaveOtherLanes(request, *request.user->context);
+    Lane& lane = *request.lane;
+    const bool wasHead = &lane.head() == &request;
+    lane.ranking.forget(request);
+    request.unlink();
+    if (lane.requests.empty()) return closeLane(lane);
+    if (wasHead && !rarely(lane.context->closing())) reconsiderPools(lane);
+}
+
+void reassign(Request& request, Agent& agent, Precedence precedence) {
+    request.agent = &agent;
+    request.lane->ranking.change(request,
+                                 [&] { request.priority = precedence.priority, request.turn = precedence.turn; });
+}
+
+void reconsiderPools(const Lane& lane) {
+    for (const Need& need : lane.needs) {
+        if (need.pool != nullptr) need.pool->reconsider();
+    }
 }
 
 }  // namespace weir::resources

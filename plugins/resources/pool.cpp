@@ -8,16 +8,15 @@
 namespace weir::resources {
 namespace {
 
-/// Stands for a Lease among the pool's users.
-class LeaseUser final : public User, public Client, public Lease::Handle {
+/// Stands for a Lease among the pool's holders.
+class LeaseTenant final : public Tenant, public Lease::Handle {
 public:
-    LeaseUser(Lease& lease, Block& client) : User(client.context()), lease_(&lease), client_(&client) {}
+    LeaseTenant(Lease& lease, Block& client) : lease_(&lease), client_(&client), memory_(&client.context().memory()) {}
 
     [[gnu::flatten]] void end() override {
         lease_ = nullptr;
-        cancel(request);
-        if (shares != nullptr) giveBack(*shares);
-        context->memory().discard(this);
+        leave(*memory_);
+        memory_->discard(this);
     }
 
     void suspend() override {
@@ -26,20 +25,19 @@ public:
     void resume() override {
         if (--suspensions_ == 0 && lease_ != nullptr) lease_->setSuspended(false);
     }
-    void granted(User& /*user*/) override {
-        client_->answerFor([this] { lease_->granted(); });
-    }
+    void served() override { lease_->granted(); }
     Block& asBlock() override { return *client_; }
 
 private:
     Lease* lease_;
     Block* client_;
+    Memory* memory_;
     int suspensions_ = 0;
 };
 
 bool anyMatters(const Lane& lane) {
-    for (const Entry& entry : lane.entries) {
-        if (entry.request->user->matters()) return true;
+    for (const Request& request : lane.requests) {
+        if (request.agent != nullptr || tenantOf(request)->matters()) return true;
     }
     return false;
 }
@@ -47,9 +45,7 @@ bool anyMatters(const Lane& lane) {
 /// Whether a holder is at work that losing its units only puts off.
 bool anyAdvances(const Chain<Share>& holders) {
     for (const Share& share : holders) {
-        const Agent* agent = share.user->agent;
-        if (agent != nullptr && agent->stay.ticket != Ticket::None && share.terms.policy != WhenPreempted::Restart)
-            return true;
+        if (share.terms.agent->stay.ticket != Ticket::None && share.terms.policy != WhenPreempted::Restart) return true;
     }
     return false;
 }
@@ -115,7 +111,8 @@ void Pool::resize(double capacity) {
 }
 
 void Pool::endShift() {
-    while (Share* victim = held_ > capacity_ ? evictable_.last() : nullptr) evict(*victim, held_ - capacity_, false);
+    while (Share* victim = held_ > capacity_ ? evictable_.last() : nullptr)
+        alter([&] { evict(*victim, held_ - capacity_, false); });
 }
 
 void Pool::dispatch() { serveNext(*this); }
@@ -123,61 +120,58 @@ void Pool::dispatch() { serveNext(*this); }
 [[gnu::flatten]] bool Pool::request(Lease& lease, Block& client, double quantity, double priority) {
     if (quantity != 1 && (!isCount(quantity) || quantity == infinity)) fail("cannot seize ", quantity, " units");
     lease.release();
-    auto* user = context().memory().make<LeaseUser>(lease, client);
-    lease.handle = user;
-    return acquire(*user, Need{this, quantity}, termsFor(*user, priority));
+    auto* tenant = context().memory().make<LeaseTenant>(lease, client);
+    lease.handle = tenant;
+    return tenant->ask(*this, quantity, priority);
 }
 
 void Pool::hand(Share& share, double quantity) {
-    alter([&] {
-        if (!share.linked())
-            share.terms.policy == WhenPreempted::Never ? secure_.pushBack(share) : ranking_->insert(share);
-        held_ += quantity;
-        share.quantity += quantity;
-        if (!rarely(units_ != nullptr)) return;
-        for (auto left = static_cast<std::size_t>(quantity); left > 0; --left) units_->assign(share);
-    });
+    if (!share.linked()) share.terms.policy == WhenPreempted::Never ? secure_.pushBack(share) : ranking_->insert(share);
+    held_ += quantity;
+    share.quantity += quantity;
+    if (rarely(units_ != nullptr)) units_->assign(share, quantity);
 }
 
 void Pool::takeBack(Share& share, double quantity) {
-    alter([&] {
-        held_ -= quantity;
-        share.quantity -= quantity;
-        if (share.quantity == 0 && share.linked()) {
-            if (share.terms.policy != WhenPreempted::Never) ranking_->forget(share);
-            share.unlink();
-        }
-        if (!rarely(units_ != nullptr)) return;
-        for (auto left = static_cast<std::size_t>(quantity); left > 0; --left) units_->unassign(share);
-    });
+    held_ -= quantity;
+    free_ = capacity_ - held_;
+    share.quantity -= quantity;
+    if (share.quantity == 0 && share.linked()) {
+        if (share.terms.policy != WhenPreempted::Never) ranking_->forget(share);
+        share.unlink();
+    }
+    if (!rarely(units_ != nullptr)) return;
+    units_->unassign(share, quantity);
+    free_ -= units_->downAndIdle();
 }
 
-Share* Pool::nextVictim(double priority, const User* spared, const Share* after) const {
+Share* Pool::nextVictim(double priority, const Agent* spared, const Share* after) const {
     Share* share = after != nullptr ? evictable_.before(*after) : evictable_.last();
     for (; share != nullptr && share->terms.priority < priority; share = evictable_.before(*share)) {
-        if (share->user != spared && share->quantity > share->down) return share;
+        if (share->terms.agent != spared && share->quantity > share->down) return share;
     }
     return nullptr;
 }
 
-bool Pool::canEvict(double quantity, double priority, const User* spared) const {
+bool Pool::canEvict(double quantity, double priority, const Agent* spared) const {
     for (const Share* share = nullptr; (share = nextVictim(priority, spared, share)) != nullptr;) {
         if ((quantity -= share->quantity - share->down) <= 0) return true;
     }
     return false;
 }
 
-bool Pool::needsSuspended(double quantity, const User& asker) const {
+bool Pool::needsSuspended(double quantity, const Agent* asker) const {
     double inAll = quantity;
-    for (const Share* own = asker.shares; own != nullptr; own = own->next)
-        inAll += own->pool == this ? own->quantity : 0;
+    if (asker != nullptr)
+        asker->attachments.forEachOf<Share>([&](const Share& own) { inAll += own.pool == this ? own.quantity : 0; });
     const double capacity = inAll <= capacity_ ? capacity_ : highestAhead();
     if (quantity > capacity) return false;
     double coming = capacity - held_;
     for (const Chain<Share>* holders : {&evictable_, &secure_}) {
         for (const Share& share : *holders) {
             if (coming >= quantity) return false;
-            coming += share.user == &asker || share.user->isOwed() ? 0 : share.quantity;
+            const Agent* holder = share.terms.agent;
+            coming += holder != nullptr && (holder == asker || isOwed(*holder)) ? 0 : share.quantity;
         }
     }
     return coming < quantity;
@@ -186,25 +180,21 @@ bool Pool::needsSuspended(double quantity, const User& asker) const {
 bool Pool::hasVictimForWaiter() const {
     const Share* lowest = evictable_.last();
     if (lowest == nullptr) return false;
-    for (const Lane* lane : lanes) {
-        if (lane->preempts && lane->head().terms.priority > lowest->terms.priority) return true;
+    for (const Demand& demand : demands) {
+        if (demand.head().priority > lowest->terms.priority && demand.lane->preempts) return true;
     }
     return false;
 }
 
-void Pool::addLane(Lane& lane, double quantity) {
-    lanes.push_back(&lane);
-    preemptingLanes_ += lane.preempts ? 1 : 0;
-    largestRequest_ = std::max(largestRequest_, quantity);
+void Pool::addDemand(const Demand& demand) {
+    demands.push_back(demand);
+    preemptingDemands_ += demand.lane->preempts ? 1 : 0;
+    largestRequest_ = std::max(largestRequest_, demand.quantity);
 }
 
-void Pool::removeLane(Lane& lane) {
-    if (lanes.back() == &lane) {
-        lanes.pop_back();
-    } else {
-        std::erase(lanes, &lane);
-    }
-    preemptingLanes_ -= lane.preempts ? 1 : 0;
+void Pool::removeDemands(const Lane& lane) {
+    const std::size_t removed = std::erase_if(demands, [&lane](const Demand& demand) { return demand.lane == &lane; });
+    preemptingDemands_ -= lane.preempts ? removed : 0;
 }
 
 Units& Pool::units() {
@@ -212,9 +202,7 @@ Units& Pool::units() {
     units_ = std::make_unique<Units>();
     units_->setOnShift(std::max(capacity_, held_));
     for (const Chain<Share>* holders : {&evictable_, &secure_}) {
-        for (Share& share : *holders) {
-            for (auto left = static_cast<std::size_t>(share.quantity); left > 0; --left) units_->assign(share);
-        }
+        for (Share& share : *holders) units_->assign(share, share.quantity);
     }
     units_->setOnShift(capacity_);
     return *units_;
@@ -228,26 +216,24 @@ double Pool::highestAhead() const {
 /// The most units that a request could get if nothing but schedules and repairs went on.
 double Pool::mostAhead(bool preempts) const {
     double most = highestAhead();
-    for (const Share& share : secure_) most -= share.user->temporary() ? 0 : share.quantity;
+    for (const Share& share : secure_)
+        most -= share.terms.agent == nullptr && tenantOf(share.terms)->temporary() ? 0 : share.quantity;
     for (const Share& share : evictable_) most -= preempts ? 0 : share.quantity;
     return most;
 }
 
 bool Pool::hasHopefulWaiter() const {
-    const auto hopeless = [](const Lane* lane, const Need& need) {
-        return need.pool == nullptr || need.quantity > need.pool->mostAhead(lane->preempts);
-    };
-    return std::any_of(lanes.begin(), lanes.end(), [&](const Lane* lane) {
-        const Request& head = lane->head();
-        const auto barsWay = [&](const Lane* other) {
-            const double need = other->needOf(*this);
-            return other->head().terms.before(head.terms) && need > mostAhead(other->preempts) &&
-                   !needsSuspended(need, *other->head().user);
+    return std::ranges::any_of(demands, [this](const Demand& demand) {
+        const auto hopeless = [&demand](const Need& need) {
+            return need.pool == nullptr || need.quantity > need.pool->mostAhead(demand.lane->preempts);
         };
-        return lane->needOf(*this) > availableTo(*this, head.terms) && anyMatters(*lane) &&
-               std::none_of(lane->needs.begin(), lane->needs.end(),
-                            [&](const Need& need) { return hopeless(lane, need); }) &&
-               (allowsOvertaking() || std::none_of(lanes.begin(), lanes.end(), barsWay));
+        const auto barsWay = [&](const Demand& other) {
+            return other.head().before(demand.head()) && other.quantity > mostAhead(other.lane->preempts) &&
+                   !needsSuspended(other.quantity, other.head().agent);
+        };
+        return demand.quantity > availableTo(*this, demand.head()) && anyMatters(*demand.lane) &&
+               std::ranges::none_of(demand.needs, hopeless) &&
+               (allowsOvertaking() || std::ranges::none_of(demands, barsWay));
     });
 }
 
@@ -256,14 +242,13 @@ void Pool::dismantle() {
         while (!holders->empty()) giveBack(*holders->first());
     }
     std::vector<Share*> evicted;
-    for (const Lane* lane : lanes) {
-        for (const Entry& entry : lane->entries) {
-            if (entry.request->resumes()) evicted.push_back(entry.request->user->shareOf(entry.request->terms, *this));
-        }
+    for (const Demand& demand : demands) {
+        if (!demand.lane->resumes) continue;
+        for (const Request& request : demand.lane->requests) evicted.push_back(&shareOf(request, *this));
     }
     for (Share* share : evicted) giveBack(*share);
-    for (Lane* lane : lanes) {
-        for (Need& need : lane->needs) need.pool = need.pool == this ? nullptr : need.pool;
+    for (const Demand& demand : demands) {
+        for (Need& need : demand.lane->needs) need.pool = need.pool == this ? nullptr : need.pool;
     }
 }
 
@@ -296,10 +281,10 @@ void Pool::remark(std::vector<std::string>& remarks, bool /*ranOutOfEvents*/) co
 }
 
 void Pool::addDependencies(std::vector<Dependency>& dependencies) const {
-    if (lanes.empty() || hasHopefulWaiter()) return;
+    if (demands.empty() || hasHopefulWaiter()) return;
     for (const Chain<Share>* holders : {&evictable_, &secure_}) {
         for (const Share& share : *holders) {
-            const Agent* agent = share.user->agent;
+            const Agent* agent = share.terms.agent;
             if (agent == nullptr || agent->stay.holder == nullptr) return dependencies.clear();
             dependencies.push_back({Dependency::Form::HeldBy, agent, agent->stay.holder});
         }

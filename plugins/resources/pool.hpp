@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "claims.hpp"
+#include "lanes.hpp"
 #include "units.hpp"
 #include "weir/declaration.hpp"
 #include "weir/resource_pool.hpp"
@@ -41,19 +41,28 @@ public:
     [[nodiscard]] bool allowsOvertaking() const { return specAs<Spec>().overtaking; }
     [[nodiscard]] bool hasSchedule() const { return !schedule_.isNull(); }
 
+    /// These two leave record() and reconsider() to the caller, who may have more to change.
     void hand(Share& share, double quantity);
     void takeBack(Share& share, double quantity);
     /// The holder of the lowest priority below `priority`, and among equals the latest started.
-    [[nodiscard]] Share* nextVictim(double priority, const User* spared, const Share* after = nullptr) const;
-    [[nodiscard]] bool canEvict(double quantity, double priority, const User* spared) const;
+    [[nodiscard]] Share* nextVictim(double priority, const Agent* spared, const Share* after = nullptr) const;
+    [[nodiscard]] bool canEvict(double quantity, double priority, const Agent* spared) const;
     /// Whether so many units can be free for `asker` only after a holder that is owed units has resumed.
-    [[nodiscard]] bool needsSuspended(double quantity, const User& asker) const;
+    [[nodiscard]] bool needsSuspended(double quantity, const Agent* asker) const;
 
-    void addLane(Lane& lane, double quantity);
-    void removeLane(Lane& lane);
+    void addDemand(const Demand& demand);
+    void removeDemands(const Lane& lane);
+    /// Whether no waiting request comes before these terms.
+    [[nodiscard]] bool outranksAll(const Terms& terms) const {
+        for (const Demand& demand : demands) {
+            if (demand.head().before(terms)) return false;
+        }
+        return true;
+    }
+    void dispatchSoon() { dispatch_.request(); }
     /// Has the waiting requests looked at among the moves, if this pool may have something for one.
     void wake() {
-        if (free_ > 0 ? !lanes.empty() : preemptingLanes_ != 0 && hasVictimForWaiter()) dispatch_.request();
+        if (free_ > 0 ? !demands.empty() : preemptingDemands_ != 0 && hasVictimForWaiter()) dispatchSoon();
     }
     /// The same, and also tells the blocks that have no room to wait and so watch the pool.
     void reconsider() {
@@ -69,12 +78,15 @@ public:
     template <class Change>
     void alter(Change change) {
         change();
+        record();
+        reconsider();
+    }
+    void record() {
         double nowBusy = held_;
         free_ = capacity_ - held_;
         if (rarely(units_ != nullptr)) nowBusy -= units_->downAndHeld(), free_ -= units_->downAndIdle();
         if (rarely(std::max(inUse_.value(), nowBusy) > capacity_)) account();
         inUse_.set(now(), nowBusy);
-        reconsider();
     }
 
     void dismantle() override;
@@ -82,7 +94,7 @@ public:
     void remark(std::vector<std::string>& remarks, bool ranOutOfEvents) const override;
     void addDependencies(std::vector<Dependency>& dependencies) const override;
 
-    std::vector<Lane*> lanes;
+    std::vector<Demand> demands;
     Memory::Owned<Lane> spareLane;  ///< At a light load a lane comes and goes with every other request.
 
 private:
@@ -115,7 +127,7 @@ private:
     double held_ = 0;
     double free_ = 0;
     std::unique_ptr<Units> units_;
-    std::size_t preemptingLanes_ = 0;
+    std::size_t preemptingDemands_ = 0;
     Chain<Share> evictable_;  ///< The next victim is last.
     Chain<Share> secure_;
     std::optional<Ranking<Share, Share::priorityOf>> ranking_;

@@ -1,5 +1,6 @@
+#include "allocation.hpp"
 #include "blocks.hpp"
-#include "holdings.hpp"
+#include "pool.hpp"
 #include "weir/flow_block.hpp"
 
 namespace weir::resources {
@@ -26,19 +27,15 @@ private:
         const auto& spec = specAs<Spec>();
         const Pool* pool = spec.pool ? &spec.pool(*this, &agent) : nullptr;
         const double wanted = spec.quantity ? spec.quantity(*this, agent) : infinity;
-        Holdings* holdings = Holdings::find(agent);
-        if (holdings == nullptr) return;
         double released = 0;
-        for (Share* share = holdings->shares; share != nullptr && released < wanted;) {
-            Share& each = *std::exchange(share, share->next);
-            if (pool != nullptr && each.pool != pool) continue;
-            const double quantity = std::min(wanted - released, each.quantity);
+        agent.attachments.forEachOf<Share>([&](Share& share) {
+            if (released >= wanted || (pool != nullptr && share.pool != pool)) return;
+            const double quantity = std::min(wanted - released, share.quantity);
             released += quantity;
-            giveBack(each, quantity);
-        }
+            giveBack(share, quantity);
+        });
         if (released > 0 && released < wanted && wanted < infinity)
             fail(agent.path(), " cannot release ", wanted, " units: it holds ", released);
-        holdings->dropIfEmpty();
     }
 };
 

@@ -2,9 +2,17 @@
 
 #include <algorithm>
 
+#include "allocation.hpp"
 #include "blocks.hpp"
 
 namespace weir::resources {
+
+namespace {
+
+std::span<const Need> spanOf(const Need& need) { return {&need, 1}; }
+std::span<const Need> spanOf(const std::vector<Need>& needs) { return needs; }
+
+}  // namespace
 
 void Seize::Spec::check(Checker& checker) {
     const auto isFixed = [](const auto& need) {
@@ -25,17 +33,18 @@ void Seize::prepare() {
     WaitingBlock::prepare();
     queueCapacity_ = spec().queueCapacity(*this);
     if (queueCapacity_ == 0) in.close();
+    line_.prepare(context().memory(), spec().needsAreFixed && spec().preempt.isConstant());
 }
 
 void Seize::start() { in.askWhenClosed(); }
 
-Terms Seize::termsWith(double priority, bool preempts) {
-    return {*this, priority, context().nextSerial(), spec().whenPreempted, preempts};
+Terms Seize::termsWith(Agent& agent, double priority, bool preempts) {
+    return {newPrecedence(context(), priority), this, &agent, spec().whenPreempted, preempts};
 }
 
 Terms Seize::evaluateTerms(Agent& agent) {
     const double priority = spec().priority(*this, agent);
-    return termsWith(priority, spec().preempt(*this, agent));
+    return termsWith(agent, priority, spec().preempt(*this, agent));
 }
 
 /// Leaves the needs in needs_.
@@ -73,24 +82,25 @@ bool Seize::hasFixedNeeds() const {
     return !fixedPools_.empty();
 }
 
-Terms Seize::recall(const Asking& asking) {
+Terms Seize::recall(Agent& agent, const Asking& asking) {
     for (const Value& pool : asking.pools) {
         if (!pool.pointer<Block>()->owner().alive()) fail(pool.pointer<Block>()->path(), " has been removed");
     }
     needs_.assign(asking.needs.begin(), asking.needs.end());
-    return termsWith(asking.terms.priority, asking.terms.preempts);
+    return termsWith(agent, asking.priority, asking.preempts);
 }
 
 Answer Seize::canPassWithoutWaiting(Agent& agent) {
     const auto* asking = agent.stay.notes.find<Asking>(noteKey());
-    const Terms terms = asking != nullptr ? recall(*asking) : evaluateRequest(agent);
+    const Terms terms = asking != nullptr ? recall(agent, *asking) : evaluateRequest(agent);
     if (asking == nullptr) {
         auto& note = agent.stay.notes.add<Asking>(context().memory(), noteKey(), context().memory());
         note.needs.assign(needs_.begin(), needs_.end());
-        note.terms = terms;
+        note.priority = terms.priority;
+        note.preempts = terms.preempts;
         for (const Need& need : needs_) note.pools.emplace_back(need.pool);
     }
-    if (canAcquire(Holdings::find(agent), needs_, terms)) return Answer::Yes;
+    if (canAcquire(needs_, terms)) return Answer::Yes;
     for (const Need& need : needs_) {
         if (std::find(awaitedPools_.begin(), awaitedPools_.end(), Value(need.pool)) == awaitedPools_.end())
             awaitedPools_.emplace_back(need.pool);
@@ -101,7 +111,7 @@ Answer Seize::canPassWithoutWaiting(Agent& agent) {
             return true;
         });
         // The rivals may come to nothing, with no change to these pools.
-        if (isFeasible(Holdings::find(agent), needs_, terms)) poolWatch_.wake();
+        if (isFeasible(needs_, terms)) poolWatch_.wake();
     }
     const bool sameForAll = spec().needsAreFixed && spec().priority.isConstant() && spec().preempt.isConstant();
     return sameForAll ? Answer::No : Answer::NotThisAgent;
@@ -123,7 +133,7 @@ void Seize::poolsChanged() {
 
 [[gnu::noinline]] Input* Seize::takeInFull(Agent& agent) {
     const auto* asking = agent.stay.notes.find<Asking>(noteKey());
-    const std::optional<Terms> asked = asking != nullptr ? std::optional(recall(*asking)) : std::nullopt;
+    const std::optional<Terms> asked = asking != nullptr ? std::optional(recall(agent, *asking)) : std::nullopt;
     if (!admit(agent)) return nullptr;
     const Terms terms = asked ? *asked : evaluateRequest(agent);
     return needs_.size() == 1 ? ask(agent, needs_[0], terms) : ask(agent, needs_, terms);
@@ -133,10 +143,12 @@ template <class Needs>
 [[gnu::flatten]] Input* Seize::ask(Agent& agent, const Needs& needs, const Terms& terms) {
     const double patience = patienceOf(agent);
     if (rarely(agent.stay.holder != this)) return nullptr;
-    if (acquire(Holdings::of(agent), needs, terms)) return wait.addZero(), begin(agent);
+    if (tryAcquire(needs, terms)) return wait.addZero(), begin(agent);
     agent.stage = awaitingUnits;
-    changeWaiting(1);
     startTimeout(agent, patience);
+    agent.unlink();
+    line_.join(agent, spanOf(needs), terms, waiting_.value());
+    changeWaiting(1);
     return nullptr;
 }
 
@@ -151,13 +163,12 @@ void Seize::changeWaiting(double change) {
 [[gnu::noinline]] void Seize::stopWaiting(Agent& agent) {
     if (agent.stage != awaitingUnits) return;
     agent.stage = 0;
-    Holdings& holdings = *Holdings::find(agent);
-    cancel(holdings.request);
-    endWait(agent, holdings);
+    endWait(agent);
 }
 
-void Seize::endWait(Agent& agent, Holdings& holdings) {
-    holdings.dropIfEmpty();
+void Seize::endWait(Agent& agent) {
+    line_.leave(agent, waiting_.value());
+    inside.pushBack(agent);
     context().cancel(agent.stay.ticket);
     recordWait(agent);
     changeWaiting(-1);
@@ -165,10 +176,10 @@ void Seize::endWait(Agent& agent, Holdings& holdings) {
 
 void Seize::leaving(Agent& agent) { stopWaiting(agent); }
 
-[[gnu::flatten]] void Seize::granted(User& user) {
-    Agent& agent = *user.agent;
+[[gnu::flatten]] void Seize::granted(Request& request) {
+    Agent& agent = *request.agent;
     answerFor([&] {
-        endWait(agent, static_cast<Holdings&>(user));
+        endWait(agent);
         Input::deliver(begin(agent), agent);
     });
 }
@@ -181,10 +192,7 @@ Input* Seize::begin(Agent& agent) {
 }
 
 void Seize::giveBackOwn(Agent& agent) {
-    Holdings* holdings = Holdings::find(agent);
-    if (holdings == nullptr) return;
-    giveBackIf(*holdings, [this](const Share& share) { return share.terms.client == this; });
-    holdings->dropIfEmpty();
+    giveBackIf(agent, [this](const Share& share) { return share.terms.client == this; });
 }
 
 void Seize::expel(Agent& agent) {
@@ -201,37 +209,35 @@ void Seize::expel(Agent& agent) {
     sendLater(agent, outPreempted_);
 }
 
-std::string Seize::awaiting() const {
-    for (const Agent& agent : inside) {
-        if (agent.stage != awaitingUnits) continue;
-        std::string pools;
-        for (const Entry* entry = &Holdings::find(agent)->request.first; entry != nullptr; entry = entry->next) {
-            for (const Need& need : entry->lane->needs) {
-                pools += concat(pools.empty()                        ? ""
-                                : &need == entry->lane->needs.data() ? " or "
-                                                                     : " and ",
-                                need.pool != nullptr ? need.pool->path() : "a pool that has been removed");
-            }
-        }
-        return "units of " + pools;
+void Seize::visitAgents(const std::function<bool(Agent&)>& visit) const {
+    bool goesOn = true;
+    WaitingBlock::visitAgents([&](Agent& agent) { return goesOn = visit(agent); });
+    for (Agent& agent : line_.agents()) {
+        if (!goesOn || !visit(agent)) return;
     }
-    return "the units that were taken away";
+}
+
+void Seize::remark(std::vector<std::string>& remarks, bool ranOutOfEvents) const {
+    WaitingBlock::remark(remarks, ranOutOfEvents);
+    if (!ranOutOfEvents || line_.agents().empty()) return;
+    std::string pools;
+    for (const char* joint = ""; const Need& need : line_.requestOf(line_.agents().front()).lane->needs) {
+        pools += concat(std::exchange(joint, need.endsSet ? " or " : " and "),
+                        need.pool != nullptr ? need.pool->path() : "a pool that has been removed");
+    }
+    remarks.push_back(stuck(line_.agents(), "units of " + pools));
 }
 
 void Seize::addDependencies(std::vector<Dependency>& dependencies) const {
-    if (hasPendingEvent(inside)) return;
+    if (!inside.empty() || hasPendingEvent(line_.agents())) return;
     WaitingBlock::addDependencies(dependencies);
     if (dependencies.empty() && !out.agents.empty()) return;
-    for (const Agent& agent : inside) {
-        if (agent.stage != awaitingUnits) return dependencies.clear();
-        const Holdings& holdings = *Holdings::find(agent);
+    for (const Agent& agent : line_.agents()) {
         // The first in line speaks for those that hold nothing, and so are in no circle themselves.
-        if (holdings.shares == nullptr && &agent != inside.first()) continue;
-        for (const Entry* entry = &holdings.request.first; entry != nullptr; entry = entry->next) {
-            for (const Need& need : entry->lane->needs) {
-                if (need.pool != nullptr && need.quantity > need.pool->free())
-                    dependencies.push_back({Dependency::Form::ForUnits, &agent, need.pool});
-            }
+        if (agent.attachments.find<Share>() == nullptr && &agent != line_.agents().first()) continue;
+        for (const Need& need : line_.requestOf(agent).lane->needs) {
+            if (need.pool != nullptr && need.quantity > need.pool->free())
+                dependencies.push_back({Dependency::Form::ForUnits, &agent, need.pool});
         }
     }
 }

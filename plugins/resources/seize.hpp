@@ -1,7 +1,8 @@
 // Waiting for units. Seize passes the agent on with them, and Service works with them first.
 #pragma once
 
-#include "holdings.hpp"
+#include "line.hpp"
+#include "pool.hpp"
 #include "weir/waiting_block.hpp"
 #include "weir/watch.hpp"
 
@@ -70,10 +71,13 @@ public:
 
     void start() override;
     Input* take(Agent& agent, Input& input) override;
+    void visitAgents(const std::function<bool(Agent&)>& visit) const override;
+    void remark(std::vector<std::string>& remarks, bool ranOutOfEvents) const override;
     void addDependencies(std::vector<Dependency>& dependencies) const override;
     std::string obstacle(const Input& /*input*/, std::vector<const Output*>& /*beyond*/) const override {
         return queueCapacity_ == 0 ? "lets nobody wait, and cannot get the units" : "is full";
     }
+    [[nodiscard]] const Line& line() const { return line_; }
 
 protected:
     static constexpr std::uint8_t awaitingUnits = 1;
@@ -86,7 +90,7 @@ protected:
     void leaving(Agent& agent) override;
     void giveBackOwn(Agent& agent);
     [[nodiscard]] double waitingCount() const { return waiting_.value(); }
-    [[nodiscard]] std::string awaiting() const override;
+    [[nodiscard]] std::string awaiting() const override { return "the units that were taken away"; }
 
 private:
     /// What an agent asks for, kept while it is on offer to a full block so that nothing is drawn twice.
@@ -94,32 +98,34 @@ private:
         explicit Asking(Memory& memory) : needs(&memory), pools(&memory) {}
         std::pmr::vector<Need> needs;
         std::pmr::vector<Value> pools;
-        Terms terms;
+        double priority = 0;
+        bool preempts = false;
     };
 
     [[nodiscard]] const Spec& spec() const { return specAs<Spec>(); }
     [[nodiscard]] Key noteKey() const { return std::bit_cast<std::uintptr_t>(this); }
     void prepare() override;
-    Terms termsWith(double priority, bool preempts);
+    Terms termsWith(Agent& agent, double priority, bool preempts);
     Terms evaluateTerms(Agent& agent);
     Terms evaluateRequest(Agent& agent);
     [[nodiscard]] bool hasFixedNeeds() const;
-    Terms recall(const Asking& asking);
+    Terms recall(Agent& agent, const Asking& asking);
     Answer canPassWithoutWaiting(Agent& agent) override;
     void poolsChanged();
     Input* takeInFull(Agent& agent);
     template <class Needs>
     Input* ask(Agent& agent, const Needs& needs, const Terms& terms);
     void changeWaiting(double change);
-    void endWait(Agent& agent, Holdings& holdings);
+    void endWait(Agent& agent);
     void stopWaiting(Agent& agent);
     void givingUp(Agent& agent) override { stopWaiting(agent); }
     Input* begin(Agent& agent);
-    void granted(User& user) override;
+    void granted(Request& request) override;
     void expel(Agent& agent) override;
     Block& asBlock() override { return *this; }
 
     Outlet outPreempted_{*this};
+    Line line_;
     Level waiting_;
     double queueCapacity_ = infinity;
     std::vector<Need> needs_;

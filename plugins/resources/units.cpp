@@ -31,7 +31,7 @@ void Units::setOnShift(double count) {
     while (onShift_ > count) change(onShift_ - 1, [this](Unit& /*unit*/) { --onShift_; });
 }
 
-[[gnu::noinline]] void Units::assign(Share& share) {
+void Units::assignOne(Share& share) {
     std::uint32_t index = 0;
     do {
         index = spare_[firstSpare_++];
@@ -46,14 +46,14 @@ void Units::setOnShift(double count) {
     });
 }
 
-[[gnu::noinline]] void Units::unassign(Share& share) {
+void Units::unassignOne(Share& share) {
     std::uint32_t* place = &share.firstUnit;
     while (units_[*place].down != 0 && units_[*place].next != noUnit) place = &units_[*place].next;
     const std::uint32_t index = std::exchange(*place, units_[*place].next);
     change(index, [](Unit& unit) { unit.share = nullptr; });
     if (units_[index].down == 0) return;
     --share.down;
-    share.user->resume();
+    share.resumeHolder();
 }
 
 void Units::breakDown(std::uint32_t unit) {
@@ -61,7 +61,7 @@ void Units::breakDown(std::uint32_t unit) {
     Share* share = units_[unit].share;
     if (share == nullptr || units_[unit].down != 1) return;
     ++share->down;
-    share->user->suspend();
+    share->suspendHolder();
 }
 
 void Units::repair(std::uint32_t unit) {
@@ -69,7 +69,7 @@ void Units::repair(std::uint32_t unit) {
     Share* share = units_[unit].share;
     if (share == nullptr || units_[unit].down != 0) return;
     --share->down;
-    share->user->resume();
+    share->resumeHolder();
 }
 
 }  // namespace weir::resources

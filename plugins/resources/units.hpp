@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "claims.hpp"
+#include "share.hpp"
 
 namespace weir::resources {
 
@@ -31,10 +31,14 @@ public:
 
     /// The first so many are on shift.
     void setOnShift(double count);
-    /// There must be a free unit.
-    void assign(Share& share);
-    /// Takes one from a share: one that is up, if it has any.
-    void unassign(Share& share);
+    /// So many must be free.
+    [[gnu::noinline]] void assign(Share& share, double quantity) {
+        for (auto left = static_cast<std::int64_t>(quantity); left > 0; --left) assignOne(share);
+    }
+    /// Takes first those that are up.
+    [[gnu::noinline]] void unassign(Share& share, double quantity) {
+        for (auto left = static_cast<std::int64_t>(quantity); left > 0; --left) unassignOne(share);
+    }
     /// Counted, since several Downtimes may share a pool.
     void breakDown(std::uint32_t unit);
     void repair(std::uint32_t unit);
@@ -49,6 +53,8 @@ private:
         bool listed = false;
     };
 
+    void assignOne(Share& share);
+    void unassignOne(Share& share);
     template <class Change>
     void change(std::uint32_t index, Change apply);
     void count(std::uint32_t index, double sign);

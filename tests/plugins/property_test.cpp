@@ -2,7 +2,7 @@
 #include <map>
 
 #include "kernel/run.hpp"
-#include "plugins/resources/holdings.hpp"
+#include "plugins/resources/seize.hpp"
 #include "tests/support/models.hpp"
 #include "tests/support/random_flowchart.hpp"
 #include "weir/flow_block.hpp"
@@ -37,18 +37,16 @@ private:
         std::map<const Block*, double> held;
         const auto visit = [&](Agent& agent) {
             EXPECT_TRUE(agents.insert(&agent).second) << agent.path() << " is doubled";
-            const resources::Holdings* holdings = resources::Holdings::find(agent);
-            if (holdings == nullptr) return;
-            EXPECT_FALSE(couldBeServed(holdings->request))
-                << agent.path() << " waits beside free units at " << run.now();
-            for (const resources::Share* share = holdings->shares; share != nullptr; share = share->next) {
-                held[share->pool] += share->quantity - share->down;
-                EXPECT_TRUE(share->owed == nullptr || !couldBeServed(*share->owed));
-                EXPECT_TRUE(agent.suspended() || (share->debt == 0 && share->down == 0));
-            }
+            agent.attachments.forEachOf<resources::Share>([&](const resources::Share& share) {
+                held[share.pool] += share.quantity - share.down;
+                EXPECT_FALSE(share.terms.waiting() && couldBeServed(share.terms));
+                EXPECT_TRUE(agent.suspended() || (share.debt == 0 && share.down == 0));
+            });
         };
         run.tree().forEachBlock(run.top(), [&](Block& block) {
-            if (block.specAs().type->role != Role::Stores) return;
+            const BlockType& type = *block.specAs().type;
+            if (type.role != Role::Stores) return;
+            if (type.name == "Seize" || type.name == "Service") audit(static_cast<resources::Seize&>(block).line());
             static_cast<FlowBlock&>(block).visitAgents(
                 [&](Agent& agent) { return visit(agent), agent.visitCarried(visit), true; });
         });
@@ -60,14 +58,20 @@ private:
         if (testing::Test::HasFailure()) run.finishSimulation();
     }
 
+    static void audit(const resources::Line& line) {
+        for (const Agent& agent : line.agents()) {
+            const resources::Request& request = line.requestOf(agent);
+            ASSERT_TRUE(request.waiting()) << agent.path() << " has been forgotten";
+            EXPECT_TRUE(request.agent == &agent || request.agent == line.agents().first());
+            EXPECT_FALSE(couldBeServed(request))
+                << agent.path() << " waits beside free units at " << agent.context().now();
+        }
+    }
+
     /// The pools allow overtaking, so any free unit is one that a request may take.
     static bool couldBeServed(const resources::Request& request) {
-        for (const resources::Entry* entry = request.waiting() ? &request.first : nullptr; entry != nullptr;
-             entry = entry->next) {
-            const auto isFree = [](const resources::Need& need) { return need.quantity <= need.pool->idle(); };
-            if (std::all_of(entry->lane->needs.begin(), entry->lane->needs.end(), isFree)) return true;
-        }
-        return false;
+        const auto isFree = [](const resources::Need& need) { return need.quantity <= need.pool->idle(); };
+        return resources::anySet(request.lane->needs, [&](auto set) { return std::ranges::all_of(set, isFree); });
     }
 
     /// The time that agents spent in a block is the area under its length.

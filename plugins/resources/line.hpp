@@ -1,0 +1,77 @@
+// The agents that wait for units in one block, in the order of service.
+#pragma once
+
+#include <optional>
+
+#include "lanes.hpp"
+#include "weir/lookahead.hpp"
+
+namespace weir::resources {
+
+/// If all ask for the same, one request stands for whoever is first, and waiting takes no memory but the agent's own.
+/// Otherwise each agent has a request attached.
+class Line {
+public:
+    void prepare(Memory& memory, bool allAskTheSame) {
+        ranking_.emplace(agents_, memory);
+        alike_ = allAskTheSame;
+    }
+    ~Line() { cancel(first_); }
+
+    [[nodiscard]] const Chain<Agent>& agents() const { return agents_; }
+    [[nodiscard]] const Request& requestOf(const Agent& agent) const {
+        return alike_ ? first_ : agent.attachments.find<Own>()->request;
+    }
+
+    /// The agent must be in no other list, and have its timeout already.
+    void join(Agent& agent, std::span<const Need> needs, const Terms& terms, double length) {
+        agent.stay.figure = terms.priority;
+        agent.stay.due = std::bit_cast<double>(terms.turn);
+        ranking_->insert(agent);
+        if (length > longLine) lookahead_.joins(agent, terms.priority);
+        if (rarely(!alike_)) return standAlone(agent, needs, terms);
+        if (&agents_.front() != &agent) return;
+        if (first_.waiting()) return reassign(first_, agent, terms);
+        first_.adopt(terms);
+        enqueue(first_, needs);
+    }
+
+    void leave(Agent& agent, double length) {
+        const bool wasFirst = &agents_.front() == &agent;
+        ranking_->forget(agent);
+        agent.unlink();
+        if (length > longLine) Lookahead::serves(agent);
+        if (rarely(!alike_)) return stopStandingAlone(agent);
+        if (!wasFirst) return;
+        if (agents_.empty()) return cancel(first_);
+        Agent& next = agents_.front();
+        reassign(first_, next, {priorityOf(next), std::bit_cast<std::uint64_t>(next.stay.due)});
+        reconsiderPools(*first_.lane);
+    }
+
+private:
+    struct Own final : Attachment {
+        static constexpr Key key = keyOf("weir.resources.request");
+        explicit Own(const Terms& terms) : request(terms) {}
+        ~Own() override { cancel(request); }
+        Request request;
+    };
+
+    static double priorityOf(const Agent& agent) { return agent.stay.figure; }
+
+    [[gnu::noinline, gnu::flatten]] static void standAlone(Agent& agent, std::span<const Need> needs,
+                                                           const Terms& terms) {
+        enqueue(agent.attachments.add<Own>(agent.context().memory(), Own::key, terms).request, needs);
+    }
+    [[gnu::noinline, gnu::flatten]] static void stopStandingAlone(Agent& agent) {
+        agent.attachments.remove(agent.context().memory(), *agent.attachments.find<Own>());
+    }
+
+    Chain<Agent> agents_;
+    bool alike_ = false;
+    Request first_;
+    std::optional<Ranking<Agent, priorityOf>> ranking_;
+    Lookahead lookahead_;
+};
+
+}  // namespace weir::resources
