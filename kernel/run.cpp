@@ -90,7 +90,9 @@ void Run::WarmUp::end() {
     });
 }
 
-[[gnu::noinline]] void Run::settle() {
+[[gnu::noinline]] void Run::settle() { runTasks(); }
+
+[[gnu::always_inline]] inline void Run::runTasks() {
     while (true) {
         Chain<Task>& tasks = moves_.empty() ? tests_ : moves_;
         if (tasks.empty()) return static_cast<void>(unsettled_ = false);
@@ -145,7 +147,7 @@ Run::Halt Run::runEvents(double limit, bool single) {
             signals_->eventExecuted.emit(*std::launder(handler.block));
             if (single) break;
         } else if (rarely(unsettled_)) {
-            settle();
+            runTasks();
         }
     }
     return Halt::Interrupted;

@@ -98,6 +98,8 @@ public:
         memory.giveBack(cell, bytes);
     }
 
+    [[nodiscard]] Attachment& newest() const { return *first_; }
+
     /// Moves an attachment to another list.
     void pass(Attachment& attachment, Attachments& to) {
         detach(attachment);

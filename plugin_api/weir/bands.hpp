@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
-#include <bit>
+#include <cmath>
 #include <cstdint>
+
+#include "weir/error.hpp"
 
 namespace weir {
 
@@ -13,11 +15,9 @@ struct Band {
     static constexpr unsigned count = 2 * reach + 1;
 
     static unsigned of(double priority) {
-        const double shifted = priority + reach;
-        const double raised = shifted > 0 ? shifted : 0;
-        return static_cast<unsigned>(raised < count - 1 ? raised : count - 1);
+        if (rarely(std::abs(priority) > reach)) return priority < 0 ? 0 : count - 1;
+        return static_cast<unsigned>(static_cast<int>(priority + reach));
     }
-    static bool isOwnedBy(double priority) { return of(priority) == priority + reach; }
 };
 
 /// The last item of each band, so that a priority with its own band finds its place with no search and no branch.
@@ -27,7 +27,7 @@ public:
     /// The last item in this band or a higher one.
     Item* lastFrom(unsigned band, Item* otherwise) {
         last_.back() = otherwise;
-        return last_[band + std::countr_zero(occupied_ >> band)];
+        return last_[band + __builtin_ctz(occupied_ >> band)];
     }
 
     [[nodiscard]] bool endsWith(unsigned band, const Item& item) const { return last_[band] == &item; }

@@ -90,7 +90,7 @@ public:
     [[nodiscard]] const Link* end() const { return &end_; }
 
 private:
-    Item* itemAt(Link* link) const { return link == &end_ ? nullptr : static_cast<Item*>(link); }
+    Item* itemAt(Link* link) const { return link == &end_ ? nullptr : &static_cast<Item&>(*link); }
 
     Link end_;
 };

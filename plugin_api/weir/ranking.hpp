@@ -19,7 +19,6 @@ public:
     [[gnu::always_inline]] void insert(Item& item) {
         if (!bands_) {
             if (chain_->empty() || !(priorityOf(chain_->back()) < priorityOf(item))) return chain_->pushBack(item);
-            if (priorityOf(chain_->front()) < priorityOf(item)) return chain_->pushFront(item);
             findBands();
         }
         if (!lastOf_.empty()) return insertIndexed(item);
@@ -28,6 +27,11 @@ public:
         if (rarely(priorityOf(*last) < priorityOf(item))) return insertInBand(item, band);
         chain_->insertAfter(last != &item ? last : nullptr, item);
         bands_->endWith(band, item);
+    }
+
+    /// For an item that is known to pass all others.
+    [[gnu::always_inline]] void insertFirst(Item& item) {
+        rarely(bands_ != nullptr) ? reinsert(item) : chain_->pushFront(item);
     }
 
     /// Call just before the item is unlinked.
@@ -109,7 +113,7 @@ private:
 
     Chain<Item>* chain_;
     Memory* memory_;
-    Memory::Owned<Bands<Item>> bands_;  ///< None until an item has come between two others.
+    Memory::Owned<Bands<Item>> bands_;  ///< None until insert() has had an item pass another.
     /// The last item of each priority; empty until a search has been long.
     SortedIndex<std::remove_cvref_t<std::invoke_result_t<decltype(priorityOf), const Item&>>, Item> lastOf_;
 };

@@ -176,6 +176,7 @@ public:
     void correct(double value) { value_ = value; }
 
     [[nodiscard]] double value() const { return value_; }
+    [[nodiscard]] double changedAt() const { return changedAt_; }
 
     [[nodiscard]] LevelSummary summary(double now) const {
         return {area_ + value_ * (now - changedAt_), now - since_, std::min(extremes_.min(), value_),

@@ -1,6 +1,7 @@
 // Blocks that keep each agent for a time.
 #pragma once
 
+#include "weir/draws_at_hand.hpp"
 #include "weir/working.hpp"
 
 namespace weir {
@@ -48,11 +49,7 @@ protected:
     /// Asked after onEnter, unless the class has called takeDurationsFrom().
     virtual double duration(Agent& /*agent*/) { return 0; }
     /// The parameter must be declared with atLeast(0).
-    void takeDurationsFrom(const Expr<double>& parameter) {
-        durations_ = &parameter;
-        if (parameter.bulk != 0 && parameter.lowest == 0 && parameter.highest == infinity)
-            draws_ = &owner().at<BulkStream>(parameter.bulk);
-    }
+    void takeDurationsFrom(const Expr<double>& parameter) { durations_ = &parameter; }
 
     void prepare() override {
         StoringBlock::prepare();
@@ -76,12 +73,10 @@ private:
     }
 
     [[gnu::always_inline]] void work(Agent& agent) {
-        if (nextDraw_ >= 0) [[likely]] {
-            draws_->take();
-            return beginWork(agent, std::exchange(nextDraw_, draws_->peek()));
-        }
-        const double time = rarely(durations_ == nullptr) ? checkedDuration(agent) : (*durations_)(*this, agent);
-        if (draws_ != nullptr) nextDraw_ = draws_->peek();
+        if (draws_.ready()) [[likely]]
+            return beginWork(agent, draws_.take());
+        const double time =
+            rarely(durations_ == nullptr) ? checkedDuration(agent) : draws_.evaluate(*durations_, *this, agent);
         if (!rarely(agent.stay.holder != this)) beginWork(agent, time);
     }
 
@@ -140,8 +135,7 @@ private:
     }
 
     const Expr<double>* durations_ = nullptr;
-    BulkStream* draws_ = nullptr;  ///< If the durations are its draws and no more.
-    double nextDraw_ = missing;    ///< At hand, because the choice of the next event waits for it.
+    DrawsAtHand draws_;
 };
 
 }  // namespace weir

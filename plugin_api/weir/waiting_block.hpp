@@ -1,6 +1,7 @@
 // Blocks in which agents wait, and may give up or be turned away.
 #pragma once
 
+#include "weir/draws_at_hand.hpp"
 #include "weir/storing_block.hpp"
 
 namespace weir {
@@ -58,9 +59,9 @@ protected:
     }
 
     /// Draw it for every agent, waiting or not, so that scenarios give the same agent the same patience.
-    double patienceOf(Agent& agent) const {
+    double patienceOf(Agent& agent) {
         const Expr<double>& timeout = specAs<Spec>().timeout;
-        return timeout ? timeout(*this, agent) : infinity;
+        return timeout ? patiences_(timeout, *this, agent) : infinity;
     }
 
     void startTimeout(Agent& agent, double patience) {
@@ -81,6 +82,7 @@ private:
     }
 
     AgentTimer timer_{*this, call<&WaitingBlock::giveUp>};
+    DrawsAtHand patiences_;
     bool rejecting_ = false;
 };
 

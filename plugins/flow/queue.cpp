@@ -89,7 +89,7 @@ private:
         if (capacity() == 0) return passThrough(agent);
         if (!admit(agent)) return nullptr;
         const double patience = patienceOf(agent);
-        const double priority = ranking_ ? spec().priority(*this, agent) : 0;
+        const double priority = ranking_ ? priorities_(spec().priority, *this, agent) : 0;
         if (agent.stay.holder != this) return nullptr;
         Input* next = spec().queuing == Queuing::Fifo ? sendOn(agent, out) : placeAndOffer(agent, priority);
         if (next != nullptr) return next;
@@ -148,6 +148,7 @@ private:
 
     std::optional<Ranking<Agent, priorityOf>> ranking_;
     double crowd_ = 0;  ///< From this size on it is full, or its line is long.
+    DrawsAtHand priorities_;
     Lookahead lookahead_;
 };
 

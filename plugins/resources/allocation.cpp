@@ -52,6 +52,7 @@ const Demand* rivalFor(NeedSet needs, const Terms& terms) {
 
 struct Choice {
     NeedSet needs;
+    bool isFree = false;
     bool gaveWay = false;
 };
 
@@ -63,7 +64,7 @@ Choice chooseSet(std::span<const Need> needs, const Terms& terms) {
         if (feasibility == Feasibility::No) return false;
         if (rivalFor(set, terms) != nullptr) return !(choice.gaveWay = true);
         if (feasibility == Feasibility::Free || choice.needs.empty()) choice.needs = set;
-        return feasibility == Feasibility::Free;
+        return choice.isFree = feasibility == Feasibility::Free;
     });
     return choice;
 }
@@ -82,22 +83,16 @@ void makeRoom(NeedSet needs, const Terms& terms) {
 void grant(NeedSet needs, const Terms& terms) {
     for (const Need& need : needs) {
         if (need.quantity == 0) continue;
-        Pool& pool = *need.pool;
-        auto& share = sharesOf(terms).add<Share>(pool.context().memory(), Share::key, pool, terms);
-        if (rarely(terms.policy == WhenPreempted::Leave)) share.keepClient = &terms.client->asBlock();
-        pool.hand(share, need.quantity);
-        pool.record();
+        need.pool->hand(need.pool->newShare(terms), need.quantity);
     }
 }
 
-[[gnu::noinline, gnu::flatten]] void repay(Request& request) {
-    for (const Need& need : request.lane->needs) {
+/// The same for a request that resumes.
+void repay(NeedSet needs, const Request& request) {
+    for (const Need& need : needs) {
         Share& share = shareOf(request, *need.pool);
         need.pool->hand(share, std::exchange(share.debt, 0));
-        need.pool->record();
     }
-    cancel(request);
-    request.agent->resume();
 }
 
 /// Withdraws the request for the debts of the share's grant. Returns whether there was one.
@@ -128,7 +123,7 @@ void grant(NeedSet needs, const Terms& terms) {
 [[gnu::noinline]] void waiveDebt(Share& share) {
     stopAskingBack(share);
     share.debt = 0;
-    if (!share.pool->context().closing() && !askBack(share.terms)) share.resumeHolder();
+    if (!askBack(share.terms)) share.resumeHolder();
 }
 
 /// Returns false if the block that gave the units is gone.
@@ -141,29 +136,36 @@ void grant(NeedSet needs, const Terms& terms) {
     return true;
 }
 
-bool acquireAny(std::span<const Need> needs, const Terms& terms) {
-    const Choice choice = chooseSet(needs, terms);
-    if (choice.needs.empty()) {
-        // The rival may be served by another pool, or come to nothing.
-        for (const Need& need : rarely(choice.gaveWay) ? needs : NeedSet()) need.pool->dispatchSoon();
-        return false;
+/// The common case, in few steps: nobody comes before the request, and one pool has the units free or one victim has
+/// them all. Returns false if it is another case.
+bool acquireUncontested(const Need& need, const Terms& terms, Share* victim) {
+    Pool& pool = *need.pool;
+    if (rarely(need.quantity == 0) || !pool.outranksAll(terms)) return false;
+    if (victim != nullptr) {
+        const double shortage = need.quantity - pool.free();
+        if (rarely(victim->quantity < shortage) || rarely(victim->down != 0)) return false;
+        evict(*victim, shortage, true);
     }
-    // The length is spelled out where it is known, so that the loops over it fall away.
-    const NeedSet chosen = needs.size() == 1 ? needs : choice.needs;
-    if (terms.preempts) makeRoom(chosen, terms);
-    grant(chosen, terms);
-    for (const Need& need : chosen) need.pool->reconsider();
+    grant({&need, 1}, terms);
+    pool.reconsiderBelow(terms.priority);
     return true;
 }
 
-void serve(Request& request, NeedSet needs) {
-    if (request.resumes()) return repay(request);
+template <class Reconsider>
+void serve(Request& request, NeedSet needs, Reconsider reconsider) {
+    if (request.resumes()) {
+        repay(needs, request);
+        reconsider();
+        dequeue(request);
+        return request.agent->resume();
+    }
     grant(needs, request);
+    reconsider();
     request.client->granted(request);
 }
 
 [[gnu::noinline, gnu::flatten]] void serveAmongRivals(Pool& pool) {
-    const Demand* demand = firstServable(pool, {-infinity, ~std::uint64_t{0}});
+    const Demand* demand = firstServable(pool, Precedence::last());
     if (demand == nullptr) return;
     while (const Demand* rival = demand->needs.size() > 1 ? rivalFor(demand->needs, demand->head()) : nullptr)
         demand = rival;
@@ -172,7 +174,7 @@ void serve(Request& request, NeedSet needs) {
     const NeedSet chosen = demand->needs.size() == all.size() ? all : chooseSet(all, request).needs;
     pool.wake();
     if (request.preempts) makeRoom(chosen, request);
-    serve(request, chosen);
+    serve(request, chosen, [&request] { reconsiderPools(*request.lane); });
 }
 
 }  // namespace
@@ -188,19 +190,38 @@ bool isFeasible(std::span<const Need> needs, const Terms& terms) {
 }
 
 [[gnu::flatten, gnu::noinline]] bool tryAcquire(std::span<const Need> needs, const Terms& terms) {
-    return acquireAny(needs, terms);
+    const Choice choice = chooseSet(needs, terms);
+    if (choice.needs.empty()) {
+        // The rival may be served by another pool, or come to nothing.
+        for (const Need& need : rarely(choice.gaveWay) ? needs : NeedSet()) need.pool->dispatchSoon();
+        return false;
+    }
+    if (!choice.isFree) makeRoom(choice.needs, terms);
+    grant(choice.needs, terms);
+    for (const Need& need : choice.needs) need.pool->reconsider();
+    return true;
 }
 
-[[gnu::flatten]] bool tryAcquire(const Need& need, const Terms& terms) { return acquireAny({&need, 1}, terms); }
+[[gnu::flatten]] bool tryAcquire(const Need& need, const Terms& terms) {
+    Share* victim = nullptr;
+    if (need.quantity > need.pool->free()) {
+        victim = terms.preempts ? need.pool->nextVictim(terms.priority, terms.agent) : nullptr;
+        if (victim == nullptr && !rarely(need.quantity == 0)) return false;
+    }
+    return acquireUncontested(need, terms, victim) || tryAcquire({&need, 1}, terms);
+}
 
 [[gnu::flatten]] void serveNext(Pool& pool) {
     if (rarely(pool.demands.empty())) return;
-    const Demand& first = *std::ranges::min_element(
-        pool.demands, [](const Demand& one, const Demand& other) { return one.head().before(other.head()); });
+    const Demand* first = pool.demands.data();
+    for (const Demand& demand : std::span(pool.demands).subspan(1))
+        first = demand.head().surelyBefore(first->head()) ? &demand : first;
+    Request& head = first->head();
+    if (rarely(!head.waiting())) return;
     // The first of all has no rival, and nothing is reserved against it.
-    if (first.quantityIfAll > pool.free() || first.quantityIfAll == infinity) return serveAmongRivals(pool);
-    const Need need{&pool, first.quantity};
-    serve(first.head(), {&need, 1});
+    if (!(first->quantityIfAll <= pool.free())) return serveAmongRivals(pool);
+    const Need need{&pool, first->quantity};
+    serve(head, {&need, 1}, [&] { pool.reconsiderBelow(head.priority); });
 }
 
 [[gnu::noinline, gnu::flatten]] void evict(Share& victim, double quantity, bool working) {
@@ -218,21 +239,15 @@ bool isFeasible(std::span<const Need> needs, const Terms& terms) {
     enqueue(victim.terms, {&need, 1});
 }
 
-[[gnu::flatten]] void surrender(Share& share) {
-    Pool& pool = *share.pool;
-    if (!rarely(pool.context().closing())) {
-        pool.alter([&] { pool.takeBack(share, share.quantity); });
-    } else if (share.linked()) {
-        share.unlink();
-    }
+void surrender(Share& share) {
+    share.pool->takeAll(share);
+    share.pool->reconsider();
     if (rarely(share.debt > 0)) waiveDebt(share);
 }
 
-[[gnu::flatten]] void giveBack(Share& share, double quantity) {
-    Pool& pool = *share.pool;
-    if (rarely(quantity < share.quantity)) return pool.alter([&] { pool.takeBack(share, quantity); });
+[[gnu::flatten]] void giveBack(Share& share, Attachments& holdings) {
     surrender(share);
-    sharesOf(share.terms).remove(pool.context().memory(), share);
+    share.pool->recycle(share, holdings);
 }
 
 [[gnu::noinline]] void reconsiderHoldings(const Agent& agent) {

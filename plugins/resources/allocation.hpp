@@ -25,18 +25,18 @@ bool tryAcquire(const Need& need, const Terms& terms);
 void serveNext(Pool& pool);
 
 /// Takes up to `quantity` units from a holder, as its policy says. `working` leaves it the units that are down.
-/// The caller has the pool publish the change.
+/// The caller has the pool reconsider.
 void evict(Share& victim, double quantity, bool working);
 
 /// Gives back all of a share's units, and waives its debt.
 void surrender(Share& share);
-/// Gives back some of a share's units, or all and the share with them.
-void giveBack(Share& share, double quantity = infinity);
+/// The same, and takes the share from among its holder's attachments.
+void giveBack(Share& share, Attachments& holdings);
 /// Gives back each share for which `test` holds.
 template <class Test>
 void giveBackIf(Agent& agent, Test test) {
-    agent.attachments.forEachOf<Share>([&test](Share& share) {
-        if (test(share)) giveBack(share);
+    agent.attachments.forEachOf<Share>([&](Share& share) {
+        if (test(share)) giveBack(share, agent.attachments);
     });
 }
 /// After an agent has come to be owed units, which may end reservations in the pools whose units it holds.

@@ -36,7 +36,7 @@ bool anySet(std::span<const Need> needs, Test test) {
 /// A block that asks for its agents, or a Tenant.
 class Client {
 public:
-    /// A request that had to wait has its units. Called among the moves. The client takes the request out of its lane,
+    /// A request that had to wait has its units. Called among the moves. The client dequeues or reassigns the request,
     /// and answers for what it throws.
     virtual void granted(Request& request) = 0;
     /// The agent has lost its units under LEAVE.
@@ -52,8 +52,16 @@ struct Precedence {
     /// Added to the turn of a request that has never been served, which puts it behind those that resume.
     static constexpr std::uint64_t unserved = std::uint64_t{1} << 63U;
 
+    static Precedence last() { return {-infinity, ~std::uint64_t{0}}; }
+
     [[nodiscard]] bool before(const Precedence& other) const {
         return priority > other.priority || (priority >= other.priority && turn < other.turn);
+    }
+    /// The same without a branch, for where the answer is hard to predict.
+    [[nodiscard]] bool surelyBefore(const Precedence& other) const {
+        return static_cast<int>(priority > other.priority) + static_cast<int>(priority >= other.priority) +
+                   static_cast<int>(turn < other.turn) >
+               1;
     }
     [[nodiscard]] bool resumes() const { return turn < unserved; }
 

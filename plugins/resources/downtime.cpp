@@ -84,11 +84,8 @@ private:
     /// One unit's clock, which runs to its next failure or to the end of its repair.
     struct Course final : Timer, Tenant {
         Course(Downtime& block, std::uint32_t unit)
-            : Timer(block, std::type_identity<Course>{}),
-              owner(&block),
-              memory(&block.context().memory()),
-              index(unit) {}
-        ~Course() { down = false, leave(*memory); }
+            : Timer(block, std::type_identity<Course>{}), owner(&block), context(&block.context()), index(unit) {}
+        ~Course() { down = false, leave(*context); }
 
         static void ring(Timer& timer) {
             auto& self = static_cast<Course&>(timer);
@@ -114,14 +111,14 @@ private:
             if (suspensions++ == 0 && down) pause();
         }
         void resume() override {
-            if (--suspensions == 0 && down && !shares.empty() && !owner->context().closing()) run();
+            if (--suspensions == 0 && down && !shares.empty()) run();
         }
         [[nodiscard]] bool matters() const override { return owner->holdsUpWork(); }
         [[nodiscard]] bool temporary() const override { return true; }
         Block& asBlock() override { return *owner; }
 
         Downtime* owner;
-        Memory* memory;
+        Context* context;
         std::uint32_t index;
         double rest = 0;
         int suspensions = 0;
@@ -189,7 +186,7 @@ private:
 
     void restore(Course& course) {
         course.down = false;
-        course.leave(context().memory());
+        course.leave(context());
         down_.add(now(), -1);
         changed();
         awaitFailure(course);

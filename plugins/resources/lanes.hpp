@@ -10,35 +10,57 @@ namespace weir::resources {
 
 /// The requests that wait for just the same thing. If its first cannot be served none can, so a pool looks at the
 /// heads of a few lanes, however many wait.
-struct Lane {
+struct Lane : Link {
     explicit Lane(Context& run) : context(&run), needs(&run.memory()), ranking(requests, run.memory()) {}
 
-    [[nodiscard]] Request& head() const { return requests.front(); }
+    void findHead() { head = requests.empty() ? &nobody : &requests.front(); }
 
+    Request* head = &nobody;
     Context* context;
     std::pmr::vector<Need> needs;  ///< All the alternatives.
-    bool preempts = false;
-    bool resumes = false;
+    bool lingers = false;          ///< Whether it stays open while it is empty, as the first few of a pool do.
     Chain<Request> requests;
     Ranking<Request, Request::precedenceOf> ranking;
+    Request nobody{{Precedence::last(), nullptr, nullptr, WhenPreempted::Never, false}};
+};
+
+/// A lane may outlive any of its pools, so the run owns them all.
+class Lanes final : public Service {
+public:
+    static constexpr Key key = keyOf("weir.resources.lanes");
+
+    explicit Lanes(Context& /*context*/) {}
+    ~Lanes() override {
+        while (Lane* lane = open.first()) lane->unlink(), lane->context->memory().discard(lane);
+    }
+
+    Chain<Lane> open;
 };
 
 /// One alternative of a lane, as a pool in it sees it.
 struct Demand {
-    [[nodiscard]] Request& head() const { return lane->head(); }
+    [[nodiscard]] Request& head() const { return *lane->head; }
 
     Lane* lane;
     NeedSet needs;
     double quantity;       ///< Of this pool.
-    double quantityIfAll;  ///< The same if the lane asks for nothing else, or else infinity.
+    double quantityIfAll;  ///< The same if the lane asks for nothing else, or else missing.
+    bool preempts;
+    bool resumes;
 };
 
 void enqueue(Request& request, std::span<const Need> needs);
-/// Takes it out of its lane, if it waits.
-void cancel(Request& request);
-/// Has a waiting request stand for another agent, which wants the same.
+/// Takes a waiting request out of its lane. Unless it has been served, call stepAside() first.
+void dequeue(Request& request);
+/// Has a waiting request stand for another agent, which wants the same. The same holds for stepAside().
 void reassign(Request& request, Agent& agent, Precedence precedence);
-/// After the lane's head has gone.
+/// Has the pools look at whoever the request has held up.
+void stepAside(const Request& request);
+/// Withdraws the request, if it waits.
+void cancel(Request& request);
+
 void reconsiderPools(const Lane& lane);
+/// The pool is being removed.
+void forgetPool(Pool& pool);
 
 }  // namespace weir::resources

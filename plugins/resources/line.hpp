@@ -36,6 +36,11 @@ public:
         enqueue(first_, needs);
     }
 
+    /// Before leave(), for an agent that has not been served.
+    void giveWay(const Agent& agent) const {
+        if (const Request& request = requestOf(agent); request.agent == &agent) stepAside(request);
+    }
+
     void leave(Agent& agent, double length) {
         const bool wasFirst = &agents_.front() == &agent;
         ranking_->forget(agent);
@@ -43,10 +48,9 @@ public:
         if (length > longLine) Lookahead::serves(agent);
         if (rarely(!alike_)) return stopStandingAlone(agent);
         if (!wasFirst) return;
-        if (agents_.empty()) return cancel(first_);
+        if (agents_.empty()) return dequeue(first_);
         Agent& next = agents_.front();
         reassign(first_, next, {priorityOf(next), std::bit_cast<std::uint64_t>(next.stay.due)});
-        reconsiderPools(*first_.lane);
     }
 
 private:
@@ -64,7 +68,9 @@ private:
         enqueue(agent.attachments.add<Own>(agent.context().memory(), Own::key, terms).request, needs);
     }
     [[gnu::noinline, gnu::flatten]] static void stopStandingAlone(Agent& agent) {
-        agent.attachments.remove(agent.context().memory(), *agent.attachments.find<Own>());
+        Own& own = *agent.attachments.find<Own>();
+        dequeue(own.request);
+        agent.attachments.remove(agent.context().memory(), own);
     }
 
     Chain<Agent> agents_;

@@ -11,12 +11,12 @@ namespace {
 /// Stands for a Lease among the pool's holders.
 class LeaseTenant final : public Tenant, public Lease::Handle {
 public:
-    LeaseTenant(Lease& lease, Block& client) : lease_(&lease), client_(&client), memory_(&client.context().memory()) {}
+    LeaseTenant(Lease& lease, Block& client) : lease_(&lease), client_(&client), context_(&client.context()) {}
 
     [[gnu::flatten]] void end() override {
         lease_ = nullptr;
-        leave(*memory_);
-        memory_->discard(this);
+        leave(*context_);
+        context_->memory().discard(this);
     }
 
     void suspend() override {
@@ -31,7 +31,7 @@ public:
 private:
     Lease* lease_;
     Block* client_;
-    Memory* memory_;
+    Context* context_;
     int suspensions_ = 0;
 };
 
@@ -75,6 +75,8 @@ void Pool::declare(Declaration<Pool>& d) {
 
 void Pool::prepare() {
     ranking_.emplace(evictable_, context().memory());
+    memory_ = &context().memory();
+    lanes_ = &context().service<Lanes>();
     resetStatistics();
     const auto& spec = specAs<Spec>();
     if (!spec.schedule) return resize(spec.capacity(*this));
@@ -99,7 +101,7 @@ void Pool::setCapacity(double capacity) {
 }
 
 void Pool::resize(double capacity) {
-    account();
+    onShift_.set(now(), std::min(capacity, 1e200));
     alter([&] {
         capacity_ = capacity;
         if (units_) units_->setOnShift(capacity);
@@ -112,7 +114,7 @@ void Pool::resize(double capacity) {
 
 void Pool::endShift() {
     while (Share* victim = held_ > capacity_ ? evictable_.last() : nullptr)
-        alter([&] { evict(*victim, held_ - capacity_, false); });
+        evict(*victim, held_ - capacity_, false), reconsider();
 }
 
 void Pool::dispatch() { serveNext(*this); }
@@ -127,22 +129,39 @@ void Pool::dispatch() { serveNext(*this); }
 
 void Pool::hand(Share& share, double quantity) {
     if (!share.linked()) share.terms.policy == WhenPreempted::Never ? secure_.pushBack(share) : ranking_->insert(share);
-    held_ += quantity;
     share.quantity += quantity;
-    if (rarely(units_ != nullptr)) units_->assign(share, quantity);
+    changeHeld(share, quantity);
 }
 
 void Pool::takeBack(Share& share, double quantity) {
-    held_ -= quantity;
-    free_ = capacity_ - held_;
+    if (quantity >= share.quantity) return takeAll(share);
     share.quantity -= quantity;
-    if (share.quantity == 0 && share.linked()) {
-        if (share.terms.policy != WhenPreempted::Never) ranking_->forget(share);
-        share.unlink();
-    }
-    if (!rarely(units_ != nullptr)) return;
-    units_->unassign(share, quantity);
-    free_ -= units_->downAndIdle();
+    changeHeld(share, -quantity);
+}
+
+void Pool::takeAll(Share& share) {
+    if (rarely(!share.linked())) return;
+    if (share.terms.policy != WhenPreempted::Never) ranking_->forget(share);
+    share.unlink();
+    changeHeld(share, -std::exchange(share.quantity, 0));
+}
+
+void Pool::changeHeld(Share& share, double change) {
+    account();
+    held_ += change;
+    if (rarely(units_ != nullptr)) return changeUnits(share, change);
+    free_ = capacity_ - held_;
+    inUse_.correct(held_);
+}
+
+void Pool::changeUnits(Share& share, double change) {
+    change > 0 ? units_->assign(share, change) : units_->unassign(share, -change);
+    recount();
+}
+
+void Pool::recount() {
+    free_ = capacity_ - held_ - (units_ ? units_->downAndIdle() : 0);
+    inUse_.correct(held_ - (units_ ? units_->downAndHeld() : 0));
 }
 
 Share* Pool::nextVictim(double priority, const Agent* spared, const Share* after) const {
@@ -177,24 +196,19 @@ bool Pool::needsSuspended(double quantity, const Agent* asker) const {
     return coming < quantity;
 }
 
-bool Pool::hasVictimForWaiter() const {
+[[gnu::noinline]] bool Pool::hasVictimForWaiter() const {
     const Share* lowest = evictable_.last();
     if (lowest == nullptr) return false;
     for (const Demand& demand : demands) {
-        if (demand.head().priority > lowest->terms.priority && demand.lane->preempts) return true;
+        if (demand.head().priority > lowest->terms.priority && demand.preempts) return true;
     }
     return false;
 }
 
 void Pool::addDemand(const Demand& demand) {
     demands.push_back(demand);
-    preemptingDemands_ += demand.lane->preempts ? 1 : 0;
+    everPreempted_ = everPreempted_ || demand.preempts;
     largestRequest_ = std::max(largestRequest_, demand.quantity);
-}
-
-void Pool::removeDemands(const Lane& lane) {
-    const std::size_t removed = std::erase_if(demands, [&lane](const Demand& demand) { return demand.lane == &lane; });
-    preemptingDemands_ -= lane.preempts ? removed : 0;
 }
 
 Units& Pool::units() {
@@ -225,10 +239,10 @@ double Pool::mostAhead(bool preempts) const {
 bool Pool::hasHopefulWaiter() const {
     return std::ranges::any_of(demands, [this](const Demand& demand) {
         const auto hopeless = [&demand](const Need& need) {
-            return need.pool == nullptr || need.quantity > need.pool->mostAhead(demand.lane->preempts);
+            return need.pool == nullptr || need.quantity > need.pool->mostAhead(demand.preempts);
         };
         const auto barsWay = [&](const Demand& other) {
-            return other.head().before(demand.head()) && other.quantity > mostAhead(other.lane->preempts) &&
+            return other.head().before(demand.head()) && other.quantity > mostAhead(other.preempts) &&
                    !needsSuspended(other.quantity, other.head().agent);
         };
         return demand.quantity > availableTo(*this, demand.head()) && anyMatters(*demand.lane) &&
@@ -239,34 +253,26 @@ bool Pool::hasHopefulWaiter() const {
 
 void Pool::dismantle() {
     for (Chain<Share>* holders : {&evictable_, &secure_}) {
-        while (!holders->empty()) giveBack(*holders->first());
+        while (!holders->empty()) giveBack(*holders->first(), sharesOf(holders->first()->terms));
     }
     std::vector<Share*> evicted;
     for (const Demand& demand : demands) {
-        if (!demand.lane->resumes) continue;
+        if (!demand.resumes) continue;
         for (const Request& request : demand.lane->requests) evicted.push_back(&shareOf(request, *this));
     }
-    for (Share* share : evicted) giveBack(*share);
-    for (const Demand& demand : demands) {
-        for (Need& need : demand.lane->needs) need.pool = need.pool == this ? nullptr : need.pool;
-    }
-}
-
-Pool::Totals Pool::totals() const {
-    const double elapsed = now() - accountedAt_;
-    return {totals_.overtime + std::max(0.0, inUse_.value() - capacity_) * elapsed,
-            totals_.scheduled + std::min(capacity_, 1e200) * elapsed};
+    for (Share* share : evicted) giveBack(*share, sharesOf(share->terms));
+    forgetPool(*this);
 }
 
 double Pool::utilization() const {
-    const Totals all = totals();
-    return all.scheduled > 0 && all.scheduled < 1e100 ? (inUse_.summary(now()).area - all.overtime) / all.scheduled
-                                                      : missing;
+    const double scheduled = onShift_.summary(now()).area;
+    return scheduled > 0 && scheduled < 1e100 ? (inUse_.summary(now()).area - overtime()) / scheduled : missing;
 }
 
 void Pool::resetStatistics() {
-    totals_ = {};
-    accountedAt_ = now();
+    inUse_.reset(now());
+    onShift_.reset(now());
+    overtime_ = 0;
 }
 
 std::string Pool::status() const {
@@ -281,7 +287,7 @@ void Pool::remark(std::vector<std::string>& remarks, bool /*ranOutOfEvents*/) co
 }
 
 void Pool::addDependencies(std::vector<Dependency>& dependencies) const {
-    if (demands.empty() || hasHopefulWaiter()) return;
+    if (!hasWaiters() || hasHopefulWaiter()) return;
     for (const Chain<Share>* holders : {&evictable_, &secure_}) {
         for (const Share& share : *holders) {
             const Agent* agent = share.terms.agent;

@@ -29,6 +29,9 @@ public:
     };
 
     static void declare(Declaration<Pool>& d);
+    ~Pool() override {
+        if (memory_ != nullptr) spareShares_.clear(*memory_);
+    }
 
     bool request(Lease& lease, Block& client, double quantity, double priority) override;
     [[nodiscard]] double busy() const override { return inUse_.value(); }
@@ -41,17 +44,40 @@ public:
     [[nodiscard]] bool allowsOvertaking() const { return specAs<Spec>().overtaking; }
     [[nodiscard]] bool hasSchedule() const { return !schedule_.isNull(); }
 
-    /// These two leave record() and reconsider() to the caller, who may have more to change.
+    /// An empty share, attached to the holder that the terms name.
+    Share& newShare(const Terms& terms) {
+        if (rarely(spareShares_.empty())) addSpareShare();
+        auto& share = static_cast<Share&>(spareShares_.newest());
+        spareShares_.pass(share, sharesOf(terms));
+        share.terms.adopt(terms);
+        share.terms.turn &= ~Precedence::unserved;
+        if (rarely(terms.policy == WhenPreempted::Leave)) share.keepClient = &terms.client->asBlock();
+        return share;
+    }
+    /// It must be empty.
+    void recycle(Share& share, Attachments& from) {
+        if (rarely(share.terms.policy == WhenPreempted::Leave)) share.keepClient = {};
+        from.pass(share, spareShares_);
+    }
+
+    /// These leave reconsider() to the caller, who may have more to change.
     void hand(Share& share, double quantity);
     void takeBack(Share& share, double quantity);
+    void takeAll(Share& share);
     /// The holder of the lowest priority below `priority`, and among equals the latest started.
     [[nodiscard]] Share* nextVictim(double priority, const Agent* spared, const Share* after = nullptr) const;
     [[nodiscard]] bool canEvict(double quantity, double priority, const Agent* spared) const;
     /// Whether so many units can be free for `asker` only after a holder that is owed units has resumed.
     [[nodiscard]] bool needsSuspended(double quantity, const Agent* asker) const;
 
+    [[nodiscard]] Lanes& lanes() const { return *lanes_; }
     void addDemand(const Demand& demand);
-    void removeDemands(const Lane& lane);
+    [[nodiscard]] bool hasWaiters() const {
+        for (const Demand& demand : demands) {
+            if (!demand.lane->requests.empty()) return true;
+        }
+        return false;
+    }
     /// Whether no waiting request comes before these terms.
     [[nodiscard]] bool outranksAll(const Terms& terms) const {
         for (const Demand& demand : demands) {
@@ -62,7 +88,13 @@ public:
     void dispatchSoon() { dispatch_.request(); }
     /// Has the waiting requests looked at among the moves, if this pool may have something for one.
     void wake() {
-        if (free_ > 0 ? !demands.empty() : preemptingDemands_ != 0 && hasVictimForWaiter()) dispatchSoon();
+        if (free_ > 0 ? hasWaiters() : everPreempted_ && hasVictimForWaiter()) dispatchSoon();
+    }
+    /// The same after a grant to a request that no waiter comes before, which seldom needs a look at the waiters.
+    void reconsiderBelow(double priority) {
+        changed();
+        if (free_ > 0 || (everPreempted_ && !evictable_.empty() && rarely(evictable_.back().terms.priority < priority)))
+            wake();
     }
     /// The same, and also tells the blocks that have no room to wait and so watch the pool.
     void reconsider() {
@@ -77,16 +109,10 @@ public:
     /// Runs a change to the units, and keeps the statistics.
     template <class Change>
     void alter(Change change) {
+        account();
         change();
-        record();
+        recount();
         reconsider();
-    }
-    void record() {
-        double nowBusy = held_;
-        free_ = capacity_ - held_;
-        if (rarely(units_ != nullptr)) nowBusy -= units_->downAndHeld(), free_ -= units_->downAndIdle();
-        if (rarely(std::max(inUse_.value(), nowBusy) > capacity_)) account();
-        inUse_.set(now(), nowBusy);
     }
 
     void dismantle() override;
@@ -95,15 +121,8 @@ public:
     void addDependencies(std::vector<Dependency>& dependencies) const override;
 
     std::vector<Demand> demands;
-    Memory::Owned<Lane> spareLane;  ///< At a light load a lane comes and goes with every other request.
 
 private:
-    /// Unit-time since the warm-up. It is brought up to date when the capacity or the overtime changes.
-    struct Totals {
-        double overtime = 0;
-        double scheduled = 0;
-    };
-
     void prepare() override;
     void scheduleStepped() override;
     [[nodiscard]] bool awaitsStep() const override { return hasHopefulWaiter() || changes().awaited(); }
@@ -112,13 +131,20 @@ private:
     void dispatch();
     [[nodiscard]] bool hasVictimForWaiter() const;
 
-    [[nodiscard]] Totals totals() const;
-    [[gnu::noinline]] void account() {
-        totals_ = totals();
-        accountedAt_ = now();
+    /// Brings the statistics up to now, before a change.
+    void account() {
+        if (inUse_.changedAt() == now()) return;
+        if (rarely(inUse_.value() > capacity_)) overtime_ = overtime();
+        inUse_.set(now(), inUse_.value());
     }
+    void recount();
+    void changeHeld(Share& share, double change);
+    [[gnu::noinline]] void changeUnits(Share& share, double change);
+    [[gnu::noinline]] void addSpareShare() { spareShares_.add<Share>(*memory_, Share::key, *this); }
     [[nodiscard]] double utilization() const;
-    [[nodiscard]] double overtime() const { return totals().overtime; }
+    [[nodiscard]] double overtime() const {
+        return overtime_ + std::max(0.0, inUse_.value() - capacity_) * (now() - inUse_.changedAt());
+    }
     [[nodiscard]] std::string status() const;
     [[nodiscard]] double highestAhead() const;
     [[nodiscard]] double mostAhead(bool preempts) const;
@@ -127,13 +153,16 @@ private:
     double held_ = 0;
     double free_ = 0;
     std::unique_ptr<Units> units_;
-    std::size_t preemptingDemands_ = 0;
+    bool everPreempted_ = false;  ///< Whether a request that preempts has ever had to wait.
+    Lanes* lanes_ = nullptr;
     Chain<Share> evictable_;  ///< The next victim is last.
     Chain<Share> secure_;
     std::optional<Ranking<Share, Share::priorityOf>> ranking_;
-    Totals totals_;
-    double accountedAt_ = 0;
+    Attachments spareShares_;  ///< Most of a share is the same from one grant to the next.
+    Memory* memory_ = nullptr;
     Level inUse_;
+    Level onShift_;
+    double overtime_ = 0;
     double largestCapacity_ = 0;
     double largestRequest_ = 0;  ///< Of those that had to wait.
     Value schedule_;

@@ -32,7 +32,9 @@ private:
             if (released >= wanted || (pool != nullptr && share.pool != pool)) return;
             const double quantity = std::min(wanted - released, share.quantity);
             released += quantity;
-            giveBack(share, quantity);
+            if (quantity == share.quantity) return giveBack(share, agent.attachments);
+            share.pool->takeBack(share, quantity);
+            share.pool->reconsider();
         });
         if (released > 0 && released < wanted && wanted < infinity)
             fail(agent.path(), " cannot release ", wanted, " units: it holds ", released);

@@ -33,22 +33,25 @@ void Seize::prepare() {
     WaitingBlock::prepare();
     queueCapacity_ = spec().queueCapacity(*this);
     if (queueCapacity_ == 0) in.close();
+    allowQuiet(!spec().onEnter && !spec().onAtExit && !spec().onExit);
+    terms_ = {{}, this, nullptr, spec().whenPreempted, spec().preempt.isConstant() && spec().preempt(*this)};
     line_.prepare(context().memory(), spec().needsAreFixed && spec().preempt.isConstant());
 }
 
 void Seize::start() { in.askWhenClosed(); }
 
-Terms Seize::termsWith(Agent& agent, double priority, bool preempts) {
-    return {newPrecedence(context(), priority), this, &agent, spec().whenPreempted, preempts};
+void Seize::setTerms(Agent& agent, double priority) {
+    static_cast<Precedence&>(terms_) = newPrecedence(context(), priority);
+    terms_.agent = &agent;
 }
 
-Terms Seize::evaluateTerms(Agent& agent) {
-    const double priority = spec().priority(*this, agent);
-    return termsWith(agent, priority, spec().preempt(*this, agent));
+void Seize::evaluateTerms(Agent& agent) {
+    const double priority = priorities_(spec().priority, *this, agent);
+    if (rarely(!spec().preempt.isConstant())) terms_.preempts = spec().preempt(*this, agent);
+    setTerms(agent, priority);
 }
 
-/// Leaves the needs in needs_.
-Terms Seize::evaluateRequest(Agent& agent) {
+void Seize::evaluateRequest(Agent& agent) {
     if (hasFixedNeeds()) return evaluateTerms(agent);
     needs_.resize(spec().pool ? 1 : 0);
     if (spec().pool) {
@@ -71,7 +74,7 @@ Terms Seize::evaluateRequest(Agent& agent) {
         for (const Need& need : needs_) fixedPools_.emplace_back(&need.pool->owner());
         if (needs_.size() == 1) onlyPoolsOwner_ = &needs_[0].pool->owner();
     }
-    return evaluateTerms(agent);
+    evaluateTerms(agent);
 }
 
 /// Whether needs_ holds what every agent asks for.
@@ -82,25 +85,26 @@ bool Seize::hasFixedNeeds() const {
     return !fixedPools_.empty();
 }
 
-Terms Seize::recall(Agent& agent, const Asking& asking) {
+void Seize::recall(Agent& agent, const Asking& asking) {
     for (const Value& pool : asking.pools) {
         if (!pool.pointer<Block>()->owner().alive()) fail(pool.pointer<Block>()->path(), " has been removed");
     }
     needs_.assign(asking.needs.begin(), asking.needs.end());
-    return termsWith(agent, asking.priority, asking.preempts);
+    terms_.preempts = asking.preempts;
+    setTerms(agent, asking.priority);
 }
 
 Answer Seize::canPassWithoutWaiting(Agent& agent) {
     const auto* asking = agent.stay.notes.find<Asking>(noteKey());
-    const Terms terms = asking != nullptr ? recall(agent, *asking) : evaluateRequest(agent);
+    asking != nullptr ? recall(agent, *asking) : evaluateRequest(agent);
     if (asking == nullptr) {
         auto& note = agent.stay.notes.add<Asking>(context().memory(), noteKey(), context().memory());
         note.needs.assign(needs_.begin(), needs_.end());
-        note.priority = terms.priority;
-        note.preempts = terms.preempts;
+        note.priority = terms_.priority;
+        note.preempts = terms_.preempts;
         for (const Need& need : needs_) note.pools.emplace_back(need.pool);
     }
-    if (canAcquire(needs_, terms)) return Answer::Yes;
+    if (canAcquire(needs_, terms_)) return Answer::Yes;
     for (const Need& need : needs_) {
         if (std::find(awaitedPools_.begin(), awaitedPools_.end(), Value(need.pool)) == awaitedPools_.end())
             awaitedPools_.emplace_back(need.pool);
@@ -111,7 +115,7 @@ Answer Seize::canPassWithoutWaiting(Agent& agent) {
             return true;
         });
         // The rivals may come to nothing, with no change to these pools.
-        if (isFeasible(needs_, terms)) poolWatch_.wake();
+        if (isFeasible(needs_, terms_)) poolWatch_.wake();
     }
     const bool sameForAll = spec().needsAreFixed && spec().priority.isConstant() && spec().preempt.isConstant();
     return sameForAll ? Answer::No : Answer::NotThisAgent;
@@ -125,44 +129,57 @@ void Seize::poolsChanged() {
 
 [[gnu::flatten]] Input* Seize::take(Agent& agent, Input& /*input*/) {
     if (rejecting()) return reject(agent);
-    if (rarely(!agent.stay.notes.empty()) || onlyPoolsOwner_ == nullptr) return takeInFull(agent);
-    if (!admit(agent)) return nullptr;
-    if (rarely(!onlyPoolsOwner_->alive())) fail("its pool has been removed");
-    return ask(agent, needs_[0], evaluateTerms(agent));
+    return enter(agent) ? sendOn(agent, out) : nullptr;
 }
 
-[[gnu::noinline]] Input* Seize::takeInFull(Agent& agent) {
+bool Seize::enter(Agent& agent) {
+    if (onlyPoolsOwner_ == nullptr) return enterInFull(agent);
+    if (quiet(agent.stay.notes.mark())) {
+        occupancy.correct(size() + 1);
+        place(agent, inside);
+    } else if (!agent.stay.notes.empty()) {
+        return enterInFull(agent);
+    } else if (!admit(agent)) {
+        return false;
+    }
+    if (rarely(!onlyPoolsOwner_->alive())) fail("its pool has been removed");
+    evaluateTerms(agent);
+    return ask(agent, needs_[0]);
+}
+
+[[gnu::noinline, gnu::flatten]] bool Seize::enterInFull(Agent& agent) {
     const auto* asking = agent.stay.notes.find<Asking>(noteKey());
-    const std::optional<Terms> asked = asking != nullptr ? std::optional(recall(agent, *asking)) : std::nullopt;
-    if (!admit(agent)) return nullptr;
-    const Terms terms = asked ? *asked : evaluateRequest(agent);
-    return needs_.size() == 1 ? ask(agent, needs_[0], terms) : ask(agent, needs_, terms);
+    if (asking != nullptr) recall(agent, *asking);
+    if (!admit(agent)) return false;
+    if (asking == nullptr) evaluateRequest(agent);
+    return needs_.size() == 1 ? ask(agent, needs_[0]) : ask(agent, needs_);
 }
 
 template <class Needs>
-[[gnu::flatten]] Input* Seize::ask(Agent& agent, const Needs& needs, const Terms& terms) {
+bool Seize::ask(Agent& agent, const Needs& needs) {
     const double patience = patienceOf(agent);
-    if (rarely(agent.stay.holder != this)) return nullptr;
-    if (tryAcquire(needs, terms)) return wait.addZero(), begin(agent);
+    if (rarely(agent.stay.holder != this)) return false;
+    if (tryAcquire(needs, terms_)) return wait.addZero(), begin(agent);
     agent.stage = awaitingUnits;
     startTimeout(agent, patience);
     agent.unlink();
-    line_.join(agent, spanOf(needs), terms, waiting_.value());
+    line_.join(agent, spanOf(needs), terms_, waiting_.value());
     changeWaiting(1);
-    return nullptr;
+    return false;
 }
 
 void Seize::changeWaiting(double change) {
-    const bool wasFull = waiting_.value() >= queueCapacity_;
+    const double before = waiting_.value();
     waiting_.add(now(), change);
     changed();
-    if (waiting_.value() >= queueCapacity_) return in.close();
-    if (wasFull) in.reopen();
+    if (!rarely((change > 0 ? before + change : before) >= queueCapacity_)) return;
+    before + change >= queueCapacity_ ? in.close() : in.reopen();
 }
 
 [[gnu::noinline]] void Seize::stopWaiting(Agent& agent) {
     if (agent.stage != awaitingUnits) return;
     agent.stage = 0;
+    line_.giveWay(agent);
     endWait(agent);
 }
 
@@ -177,18 +194,21 @@ void Seize::endWait(Agent& agent) {
 void Seize::leaving(Agent& agent) { stopWaiting(agent); }
 
 [[gnu::flatten]] void Seize::granted(Request& request) {
-    Agent& agent = *request.agent;
-    answerFor([&] {
-        endWait(agent);
-        Input::deliver(begin(agent), agent);
+    answerFor([this, &agent = *request.agent] {
+        if (beginAfterWait(agent)) sendNow(agent, out);
     });
 }
 
-Input* Seize::begin(Agent& agent) {
+bool Seize::beginAfterWait(Agent& agent) {
+    endWait(agent);
+    return begin(agent);
+}
+
+bool Seize::begin(Agent& agent) {
     agent.stage = served;
     report(Move::Step::Started, agent);
     spec().onSeize(*this, agent);
-    return agent.stay.holder == this ? proceed(agent) : nullptr;
+    return agent.stay.holder == this;
 }
 
 void Seize::giveBackOwn(Agent& agent) {

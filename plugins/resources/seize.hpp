@@ -83,8 +83,16 @@ protected:
     static constexpr std::uint8_t awaitingUnits = 1;
     static constexpr std::uint8_t served = 2;
 
-    /// The agent has its units. Returns the input to which it goes on at once, if any.
-    virtual Input* proceed(Agent& agent) { return sendOn(agent, out); }
+    /// These two return whether the agent has its units, and is still here after onSeize.
+    bool enter(Agent& agent);
+    bool beginAfterWait(Agent& agent);
+    /// All that leaving takes while the block is quiet. Nobody asks for the history of its size.
+    void leaveQuietly(Agent& agent) {
+        occupancy.correct(size() - 1);
+        agent.unlink();
+        agent.stay.holder = nullptr;
+        countExit();
+    }
     /// The agent, which is in this block, is about to be sent to outPreempted.
     virtual void interrupt(Agent& /*agent*/) {}
     void leaving(Agent& agent) override;
@@ -105,29 +113,32 @@ private:
     [[nodiscard]] const Spec& spec() const { return specAs<Spec>(); }
     [[nodiscard]] Key noteKey() const { return std::bit_cast<std::uintptr_t>(this); }
     void prepare() override;
-    Terms termsWith(Agent& agent, double priority, bool preempts);
-    Terms evaluateTerms(Agent& agent);
-    Terms evaluateRequest(Agent& agent);
+    /// These leave the terms in terms_, and the last two the needs in needs_.
+    void setTerms(Agent& agent, double priority);
+    void evaluateTerms(Agent& agent);
+    void evaluateRequest(Agent& agent);
+    void recall(Agent& agent, const Asking& asking);
     [[nodiscard]] bool hasFixedNeeds() const;
-    Terms recall(Agent& agent, const Asking& asking);
     Answer canPassWithoutWaiting(Agent& agent) override;
     void poolsChanged();
-    Input* takeInFull(Agent& agent);
+    bool enterInFull(Agent& agent);
     template <class Needs>
-    Input* ask(Agent& agent, const Needs& needs, const Terms& terms);
+    bool ask(Agent& agent, const Needs& needs);
     void changeWaiting(double change);
     void endWait(Agent& agent);
     void stopWaiting(Agent& agent);
     void givingUp(Agent& agent) override { stopWaiting(agent); }
-    Input* begin(Agent& agent);
+    bool begin(Agent& agent);
     void granted(Request& request) override;
     void expel(Agent& agent) override;
     Block& asBlock() override { return *this; }
 
     Outlet outPreempted_{*this};
     Line line_;
+    DrawsAtHand priorities_;
     Level waiting_;
     double queueCapacity_ = infinity;
+    Terms terms_{};  ///< Of the agent that is asking. No other does meanwhile, since none moves during an action.
     std::vector<Need> needs_;
     std::vector<Value> fixedPools_;          ///< The owners of the pools in needs_, if those are fixed.
     const Agent* onlyPoolsOwner_ = nullptr;  ///< If there is just one.

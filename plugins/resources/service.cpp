@@ -23,20 +23,39 @@ public:
     }
 
     [[nodiscard]] double queueSize() const { return waitingCount(); }
-    [[nodiscard]] double delaySize() const { return working_; }
+    [[nodiscard]] double delaySize() const { return static_cast<double>(working_); }
+
+    [[gnu::flatten]] Input* take(Agent& agent, Input& /*input*/) override {
+        if (rejecting()) return reject(agent);
+        if (enter(agent)) work(agent);
+        return nullptr;
+    }
 
 private:
     friend Working;
 
-    [[gnu::flatten]] Input* proceed(Agent& agent) override {
-        const double duration = specAs<Spec>().delayTime(*this, agent);
-        if (agent.stay.holder != this) return nullptr;
+    [[gnu::flatten]] void granted(Request& request) override {
+        answerFor([this, &agent = *request.agent] {
+            if (beginAfterWait(agent)) work(agent);
+        });
+    }
+
+    void work(Agent& agent) {
+        const double duration = durations_(specAs<Spec>().delayTime, *this, agent);
+        if (rarely(agent.stay.holder != this)) return;
         ++working_;
         beginWork(agent, duration);
-        return nullptr;
     }
 
     [[gnu::flatten]] void finish(Agent& agent) {
+        if (!quiet(out.hindrance())) return finishInFull(agent);
+        --working_;
+        giveBackOwn(agent);
+        leaveQuietly(agent);
+        Input::deliver(out.forward(), agent);
+    }
+
+    [[gnu::noinline, gnu::flatten]] void finishInFull(Agent& agent) {
         agent.stage = done;
         sendNow(agent, out);
     }
@@ -52,7 +71,8 @@ private:
         giveBackOwn(agent);
     }
 
-    double working_ = 0;
+    DrawsAtHand durations_;
+    std::int64_t working_ = 0;
 };
 
 }  // namespace

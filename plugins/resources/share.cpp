@@ -5,7 +5,11 @@
 
 namespace weir::resources {
 
-[[gnu::noinline]] void Share::abandon() { surrender(*this); }
+[[gnu::noinline]] void Share::abandon() {
+    if (!pool->context().closing()) return surrender(*this);
+    if (linked()) unlink();
+    cancel(terms);
+}
 
 void Share::inheritedBy(Agent& agent, Agent& heir) {
     agent.attachments.pass(*this, heir.attachments);
@@ -29,13 +33,14 @@ bool Tenant::ask(Pool& pool, double quantity, double priority) {
 }
 
 void Tenant::granted(Request& request) {
-    cancel(request);
+    dequeue(request);
     asBlock().answerFor([this] { served(); });
 }
 
-void Tenant::leave(Memory& memory) {
+void Tenant::leave(Context& context) {
     cancel(request_);
-    if (auto* share = shares.find<Share>()) shares.remove(memory, *share);
+    if (auto* share = shares.find<Share>())
+        context.closing() ? shares.clear(context.memory()) : giveBack(*share, shares);
 }
 
 }  // namespace weir::resources

@@ -11,7 +11,7 @@ inline constexpr std::uint32_t noUnit = ~std::uint32_t{0};
 struct Share final : Attachment, Link {
     static constexpr Key key = keyOf("weir.resources.share");
 
-    Share(Pool& from, const Terms& given) : pool(&from), terms(given) { terms.turn &= ~Precedence::unserved; }
+    explicit Share(Pool& from) : pool(&from) {}
     ~Share() override {
         if (rarely(linked() || debt > 0)) abandon();
     }
@@ -43,7 +43,7 @@ public:
     /// Returns whether it has the units at once. If not, served() follows.
     bool ask(Pool& pool, double quantity, double priority);
     /// Gives the units back, or withdraws the request. It must come before the tenant's end.
-    void leave(Memory& memory);
+    void leave(Context& context);
 
     virtual void served() = 0;
     virtual void suspend() = 0;

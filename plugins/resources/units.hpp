@@ -32,11 +32,11 @@ public:
     /// The first so many are on shift.
     void setOnShift(double count);
     /// So many must be free.
-    [[gnu::noinline]] void assign(Share& share, double quantity) {
+    void assign(Share& share, double quantity) {
         for (auto left = static_cast<std::int64_t>(quantity); left > 0; --left) assignOne(share);
     }
     /// Takes first those that are up.
-    [[gnu::noinline]] void unassign(Share& share, double quantity) {
+    void unassign(Share& share, double quantity) {
         for (auto left = static_cast<std::int64_t>(quantity); left > 0; --left) unassignOne(share);
     }
     /// Counted, since several Downtimes may share a pool.
