@@ -19,6 +19,13 @@ std::vector<Value> agentsOf(const Agent& agent, const AgentPlan::Member& member)
     return inner;
 }
 
+/// The time before a block was made is no part of its means.
+void beginLevels(Block* block) {
+    for (const Statistic& statistic : block->specAs().type->statistics) {
+        if (statistic.level && statistic.reset) statistic.reset(*block);
+    }
+}
+
 void runOwn(const Action& action, Agent& agent) {
     if (action) action(StandIn(agent));
 }
@@ -41,6 +48,7 @@ void AgentTree::forEachCell(Visit visit) {
 AgentTree::~AgentTree() {
     // Agents refer to each other in circles, so everything lets go before any memory does.
     forEachCell([this](Agent& agent) {
+        if ((agent.stay.notes.mark() | agent.attachments.mark()) == 0) return;
         agent.stay.notes.clear(context_->memory());
         agent.attachments.clear(context_->memory());
     });
@@ -198,6 +206,8 @@ void AgentTree::start(Mark mark) {
             if (block.owner().alive()) block.answerFor([&] { (block.*phase)(); });
         }
     };
+    if (context_->now() > 0)
+        std::for_each(newBlocks_.begin() + static_cast<std::ptrdiff_t>(mark.blocks), newBlocks_.end(), beginLevels);
     forAgents(&AgentPlan::onCreate);
     forBlocks(&Block::ensurePrepared);
     forBlocks(&Block::start);

@@ -34,11 +34,11 @@ void EventQueue::reserveNear(std::size_t count) {
     setFloor();
 }
 
-void EventQueue::extend(Bucket& bucket) {
+EventQueue::Bucket EventQueue::extended(Chunk* full) {
     Chunk* chunk = spareChunks_ != nullptr ? std::exchange(spareChunks_, spareChunks_->older)
                                            : new (chunks_.allocate(sizeof(Chunk), alignof(Chunk))) Chunk;
-    chunk->older = bucket.newest;
-    bucket = {chunk->events.data(), chunk->events.data() + Chunk::capacity, chunk};
+    chunk->older = full;
+    return {chunk->events.data(), chunk->events.data() + Chunk::capacity, chunk};
 }
 
 std::uint64_t EventQueue::extendWith(Bucket& bucket, Instant instant, std::uint64_t order, Handler* handler,
@@ -68,7 +68,7 @@ std::uint64_t EventQueue::insertInLongRun(Instant instant, std::uint64_t order, 
     const Event event{instant, order, handler, payload};
     const auto nearSize = static_cast<std::size_t>(top_ - near_.data());
     if (!top_[1 - shortRun].before(event)) {
-        reserveNear(nearSize + 1);
+        if (rarely(top_ + 1 == &near_.back())) reserveNear(nearSize + 1);
         return insertNear(event), order;
     }
     late_.push_back(event);
@@ -98,9 +98,6 @@ void EventQueue::bringFrontForward() {
             if (rungsEnd_ == rungs_.data()) break;
             takeNextBucket();
             prefetchNear();
-        } else if (cancelledInside_ != 0 && isCancelled(*top_)) {
-            --top_;
-            --cancelledInside_;
         } else {
             break;
         }
@@ -115,6 +112,7 @@ void EventQueue::takeNextBucket() {
     const bool wasLast = next == &rung.buckets.back();
     rung.next = static_cast<double>(next - rung.buckets.data() + 1);
     if (wasLast) --rungsEnd_;
+    if (cancelledInside_ != 0) cancelledInside_ -= dropCancelled(*next);
     if (next->newest == nullptr) return;
 
     Bucket bucket = std::exchange(*next, {});
@@ -235,7 +233,7 @@ void EventQueue::cancel(std::uint64_t order) {
     if (rungsEnd_ == rungs_.data() && top_ <= shortEnd_) {
         for (Event* event = top_; event != near_.data(); --event) {
             if (event->order != order) continue;
-            std::copy(event + 1, top_ + 1, event);
+            for (; event != top_; ++event) event->copy(event[1]);
             --top_;
             return;
         }
@@ -244,7 +242,25 @@ void EventQueue::cancel(std::uint64_t order) {
     cancelled_.insert(order);
     ++cancellations_;
     ++cancelledInside_;
-    setFloor();
+}
+
+/// Returns how many there were. Which they are is hard to predict, so this takes no branch on it.
+std::size_t EventQueue::dropCancelled(Bucket& bucket) {
+    Bucket kept;
+    std::size_t dropped = 0;
+    drain(bucket, [&](const Event& event) {
+        if (rarely(kept.end == kept.limit)) kept = extended(kept.newest);
+        const auto gone = static_cast<std::size_t>(isCancelled(event));
+        *kept.end = event;
+        kept.end += 1 - gone;
+        dropped += gone;
+    });
+    if (Chunk* unused = kept.newest; unused != nullptr && kept.end == unused->events.data()) {
+        Chunk* full = std::exchange(unused->older, std::exchange(spareChunks_, unused));
+        kept = full != nullptr ? Bucket{full->events.end(), full->events.end(), full} : Bucket{};
+    }
+    bucket = kept;
+    return dropped;
 }
 
 /// Comes after twice as many cancellations as there are events, so they cannot pile up and each costs little.
@@ -255,11 +271,7 @@ void EventQueue::sweep() {
         std::erase_if(late_, gone);
         std::make_heap(late_.begin(), late_.end(), later);
         for (Rung* rung = rungs_.data(); rung != rungsEnd_; ++rung) {
-            for (Bucket& bucket : rung->buckets) {
-                drain(bucket, [&](const Event& event) {
-                    if (!gone(event)) append(bucket, event);
-                });
-            }
+            for (Bucket& bucket : rung->buckets) dropCancelled(bucket);
         }
     }
     cancelled_.clear();

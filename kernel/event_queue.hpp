@@ -45,12 +45,27 @@ public:
     }
 
     /// The first event. With none, one at infinity.
-    [[gnu::always_inline]] const Event& front() {
+    const Event& front() {
+        while (dropIfCancelled(peek())) {
+        }
+        return *top_;
+    }
+
+    /// The same, but it may be a cancelled event. That is enough to tell whether another comes before all.
+    [[gnu::always_inline]] const Event& peek() {
         if (rarely(top_ < floor_)) bringFrontForward();
         return *top_;
     }
 
-    /// Follows front().
+    /// Takes what peek() has just given.
+    [[gnu::always_inline]] bool dropIfCancelled(const Event& first) {
+        if (!rarely(cancelled_.mayContain(first.order)) || !isCancelled(first) || top_ == near_.data()) return false;
+        --top_;
+        --cancelledInside_;
+        return true;
+    }
+
+    /// Removes the first event, which must just have been seen, and not be cancelled.
     void pop() {
         --top_;
         --size_;
@@ -91,7 +106,7 @@ private:
     };
 
     [[gnu::always_inline]] void append(Bucket& bucket, const Event& event) {
-        if (rarely(bucket.end == bucket.limit)) extend(bucket);
+        if (rarely(bucket.end == bucket.limit)) bucket = extended(bucket.newest);
         *bucket.end++ = event;
     }
 
@@ -103,14 +118,10 @@ private:
 
     template <class Visit>
     void drain(Bucket& bucket, Visit visit);
-    void extend(Bucket& bucket);
+    Bucket extended(Chunk* full);
     [[gnu::noinline]] std::uint64_t extendWith(Bucket& bucket, Instant instant, std::uint64_t order, Handler* handler,
                                                std::uint64_t payload);
-    void setFloor() {
-        floor_ = near_.data() + (!late_.empty() || cancelledInside_ != 0 ? near_.size()
-                                 : rungsEnd_ != rungs_.data()            ? 1
-                                                                         : 0);
-    }
+    void setFloor() { floor_ = near_.data() + (!late_.empty() ? near_.size() : rungsEnd_ != rungs_.data() ? 1 : 0); }
     [[gnu::noinline]] std::uint64_t insertInLongRun(Instant instant, std::uint64_t order, Handler* handler,
                                                     std::uint64_t payload);
     [[gnu::noinline]] void bringFrontForward();
@@ -120,12 +131,12 @@ private:
     void reserveNear(std::size_t count);
     void prefetchNear() const;
     [[nodiscard]] bool isCancelled(const Event& event) const { return cancelled_.contains(event.order); }
-    void sweep();
+    [[gnu::noinline]] void sweep();
+    std::size_t dropCancelled(Bucket& bucket);
 
     Event* top_ = nullptr;       ///< The last element of near_ in use: the first event.
     Event* shortEnd_ = nullptr;  ///< Below this, an insertion cannot be slow.
-    /// Below this, front() must look closer: a rung must refill near_, or late_ or a cancelled event may hide the
-    /// front.
+    /// Below this, peek() must look closer: a rung must refill near_, or late_ may hide the front.
     Event* floor_ = nullptr;
     Rung* rungsEnd_ = nullptr;
     std::size_t size_ = 0;

@@ -16,11 +16,15 @@ class OrderSet {
 public:
     void insert(std::uint64_t order) {
         const std::uint64_t tie = Event::tieOf(order);
-        if (rarely(4 * used_ >= words_.size())) grow();
+        pastHighest_ = std::max(pastHighest_, (order << rankBits) + 1);
+        if (rarely(4 * used_ >= mask_)) grow();
         Word& word = words_[slotOf(tie / bitsInWord)];
         used_ += word.bits == 0 ? 1 : 0;
         word = {tie / bitsInWord, word.bits | std::uint64_t{1} << tie % bitsInWord};
     }
+
+    /// False for an empty set and, with ties in their usual order, for all that came after its newest event.
+    [[nodiscard]] bool mayContain(std::uint64_t order) const { return order << rankBits < pastHighest_; }
 
     /// Something must have been inserted before.
     [[nodiscard]] bool contains(std::uint64_t order) const {
@@ -33,10 +37,12 @@ public:
         std::size_t size = words_.size();
         while (size > leastSize && size > 16 * used_) size /= 2;
         words_.assign(size, {});
-        used_ = 0;
+        mask_ = std::max<std::size_t>(size, 1) - 1;
+        used_ = pastHighest_ = 0;
     }
 
 private:
+    static constexpr unsigned rankBits = 64 - Event::rankShift;
     static constexpr std::uint64_t bitsInWord = 64;
     static constexpr std::size_t leastSize = 64;
 
@@ -46,21 +52,23 @@ private:
     };
 
     [[nodiscard]] std::size_t slotOf(std::uint64_t key) const {
-        const std::size_t mask = words_.size() - 1;
-        std::size_t slot = (key * 0x9e3779b97f4a7c15U >> 32U) & mask;
+        std::size_t slot = (key * 0x9e3779b97f4a7c15U >> 32U) & mask_;
         // Whether a key is there is hard to predict, but a collision is rare, so both tests make one branch.
-        while (rarely(std::min(words_[slot].bits, words_[slot].key ^ key) != 0)) slot = (slot + 1) & mask;
+        while (rarely(std::min(words_[slot].bits, words_[slot].key ^ key) != 0)) slot = (slot + 1) & mask_;
         return slot;
     }
 
     [[gnu::noinline]] void grow() {
-        for (const Word& word : std::exchange(words_, std::vector<Word>(std::max(leastSize, 2 * words_.size())))) {
+        mask_ = std::max(leastSize, 2 * words_.size()) - 1;
+        for (const Word& word : std::exchange(words_, std::vector<Word>(mask_ + 1))) {
             if (word.bits != 0) words_[slotOf(word.key)] = word;
         }
     }
 
     std::vector<Word> words_;
+    std::size_t mask_ = 0;
     std::size_t used_ = 0;
+    std::uint64_t pastHighest_ = 0;  ///< Of the orders without their ranks.
 };
 
 }  // namespace weir

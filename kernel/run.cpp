@@ -117,7 +117,7 @@ Run::Halt Run::runEvents(double limit, bool single) {
     const std::atomic<bool>& interrupt = *interrupt_;
     while (!rarely(interrupt.load(std::memory_order_relaxed))) {
         Event event;  // NOLINT(*-member-init): each branch sets it
-        const Event& front = queue_.front();
+        const Event& front = queue_.peek();
         if (newest_.handler != nullptr && newest_.before(front)) {
             if (rarely(newest_.instant > latest)) return haltAt(limit);
             event.copy(newest_);
@@ -125,6 +125,7 @@ Run::Halt Run::runEvents(double limit, bool single) {
         } else {
             event.copy(front);
             if (rarely(event.instant > latest)) return haltAt(limit);
+            if (queue_.dropIfCancelled(event)) continue;
             if (rarely((event.order & backgroundBit) != 0) && !admitBackgroundEvent()) return haltAt(limit);
             queue_.pop();
             enqueueNewest();
@@ -218,7 +219,7 @@ Ticket Run::scheduleInFull(Handler& handler, double time, std::uint64_t payload,
     return Ticket{order};
 }
 
-void Run::cancelEvent(Ticket ticket) {
+[[gnu::flatten]] void Run::cancelEvent(Ticket ticket) {
     if (closing_) return;
     const auto order = static_cast<std::uint64_t>(ticket);
     if (order == newest_.order && std::exchange(newest_.handler, nullptr) != nullptr) return;

@@ -1,6 +1,8 @@
 // Intrusive lists: an item carries its own links, so joining and leaving never allocate.
 #pragma once
 
+#include <array>
+
 namespace weir {
 
 /// Base of objects that others point to, and that therefore stay where they are.
@@ -57,6 +59,10 @@ public:
     [[nodiscard]] Item* last() const { return itemAt(end_.previous_); }
     [[nodiscard]] Item* after(const Link& item) const { return itemAt(item.next_); }
     [[nodiscard]] Item* before(const Link& item) const { return itemAt(item.previous_); }
+
+    [[nodiscard]] Item& frontOr(Item& otherwise) const {
+        return static_cast<Item&>(*std::array<Link*, 2>{end_.next_, &otherwise}[empty() ? 1 : 0]);
+    }
 
     /// The next link, which may be the chain's own end. It is good only for prefetching.
     [[nodiscard]] static const Link* beyond(const Link& item) { return item.next_; }

@@ -19,8 +19,11 @@ class Lookahead {
 public:
     [[gnu::always_inline]] void joins(Agent& agent, double priority) {
         if (rarely(!recent_)) begin(agent);
-        Recent& recent = (*recent_)[Band::of(priority)];
-        std::exchange(recent.agents[recent.joined++ % distance], &agent)->stay.follower = &agent;
+        const std::size_t band = Band::of(priority);
+        const Joiner earlier =
+            std::exchange(recent_->joiners[band * distance + recent_->joined[band]++ % distance], {&agent, agent.id()});
+        // Its memory may be that of another waiting agent by now, whose own hint must stay.
+        (earlier.agent->id() == earlier.id ? *earlier.agent : agent).stay.follower = &agent;
     }
 
     [[gnu::always_inline]] static void serves(const Agent& agent) { Agent::prefetch(agent.stay.follower); }
@@ -28,17 +31,21 @@ public:
 private:
     static constexpr std::size_t distance = 8;
 
+    struct Joiner {
+        Agent* agent;
+        std::uint64_t id;
+    };
     struct Recent {
-        std::size_t joined = 0;
-        std::array<Agent*, distance> agents{};
+        std::array<Joiner, Band::count * distance> joiners;
+        std::array<std::size_t, Band::count> joined;
     };
 
     [[gnu::noinline]] void begin(Agent& anybody) {
-        recent_ = std::make_unique<std::array<Recent, Band::count>>();
-        for (Recent& recent : *recent_) recent.agents.fill(&anybody);
+        recent_ = std::make_unique<Recent>();
+        recent_->joiners.fill({&anybody, 0});
     }
 
-    std::unique_ptr<std::array<Recent, Band::count>> recent_;
+    std::unique_ptr<Recent> recent_;
 };
 
 }  // namespace weir

@@ -79,20 +79,23 @@ void makeRoom(NeedSet needs, const Terms& terms) {
     }
 }
 
-/// The caller has the pools reconsider.
+/// The caller has the pool reconsider.
+void grant(const Need& need, const Terms& terms) { need.pool->handFirst(need.pool->newShare(terms), need.quantity); }
+
 void grant(NeedSet needs, const Terms& terms) {
     for (const Need& need : needs) {
-        if (need.quantity == 0) continue;
-        need.pool->hand(need.pool->newShare(terms), need.quantity);
+        if (need.quantity > 0) grant(need, terms);
     }
 }
 
 /// The same for a request that resumes.
+void repay(const Need& need, const Request& request) {
+    Share& share = shareOf(request, *need.pool);
+    need.pool->hand(share, std::exchange(share.debt, 0));
+}
+
 void repay(NeedSet needs, const Request& request) {
-    for (const Need& need : needs) {
-        Share& share = shareOf(request, *need.pool);
-        need.pool->hand(share, std::exchange(share.debt, 0));
-    }
+    for (const Need& need : needs) repay(need, request);
 }
 
 /// Withdraws the request for the debts of the share's grant. Returns whether there was one.
@@ -136,23 +139,8 @@ void repay(NeedSet needs, const Request& request) {
     return true;
 }
 
-/// The common case, in few steps: nobody comes before the request, and one pool has the units free or one victim has
-/// them all. Returns false if it is another case.
-bool acquireUncontested(const Need& need, const Terms& terms, Share* victim) {
-    Pool& pool = *need.pool;
-    if (rarely(need.quantity == 0) || !pool.outranksAll(terms)) return false;
-    if (victim != nullptr) {
-        const double shortage = need.quantity - pool.free();
-        if (rarely(victim->quantity < shortage) || rarely(victim->down != 0)) return false;
-        evict(*victim, shortage, true);
-    }
-    grant({&need, 1}, terms);
-    pool.reconsiderBelow(terms.priority);
-    return true;
-}
-
-template <class Reconsider>
-void serve(Request& request, NeedSet needs, Reconsider reconsider) {
+template <class Needs, class Reconsider>
+void serve(Request& request, const Needs& needs, Reconsider reconsider) {
     if (request.resumes()) {
         repay(needs, request);
         reconsider();
@@ -203,12 +191,21 @@ bool isFeasible(std::span<const Need> needs, const Terms& terms) {
 }
 
 [[gnu::flatten]] bool tryAcquire(const Need& need, const Terms& terms) {
-    Share* victim = nullptr;
-    if (need.quantity > need.pool->free()) {
-        victim = terms.preempts ? need.pool->nextVictim(terms.priority, terms.agent) : nullptr;
-        if (victim == nullptr && !rarely(need.quantity == 0)) return false;
+    Pool& pool = *need.pool;
+    const double shortage = need.quantity - pool.free();
+    if (need.quantity > pool.free()) {
+        Share* victim = terms.preempts ? pool.lowestHolder() : nullptr;
+        if (victim == nullptr || victim->terms.priority >= terms.priority) return false;
+        const bool suffices = victim->quantity >= shortage && victim->down == 0 && victim->terms.agent != terms.agent;
+        if (rarely(!suffices) || !pool.outranksAll(terms)) return tryAcquire({&need, 1}, terms);
+        evict(*victim, shortage, true);
+    } else if (!pool.outranksAll(terms)) {
+        return tryAcquire({&need, 1}, terms);
     }
-    return acquireUncontested(need, terms, victim) || tryAcquire({&need, 1}, terms);
+    // No waiter comes before it, and none gains by the grant.
+    grant(need, terms);
+    pool.changed();
+    return true;
 }
 
 [[gnu::flatten]] void serveNext(Pool& pool) {
@@ -220,8 +217,7 @@ bool isFeasible(std::span<const Need> needs, const Terms& terms) {
     if (rarely(!head.waiting())) return;
     // The first of all has no rival, and nothing is reserved against it.
     if (!(first->quantityIfAll <= pool.free())) return serveAmongRivals(pool);
-    const Need need{&pool, first->quantity};
-    serve(head, {&need, 1}, [&] { pool.reconsiderBelow(head.priority); });
+    serve(head, Need{&pool, first->quantity}, [&] { pool.reconsiderBelow(head.priority); });
 }
 
 [[gnu::noinline, gnu::flatten]] void evict(Share& victim, double quantity, bool working) {

@@ -22,6 +22,9 @@ struct Need {
 };
 using NeedSet = std::span<const Need>;
 
+/// The usual request: some units of one pool.
+inline bool isSingle(std::span<const Need> needs) { return needs.size() == 1 && needs[0].quantity > 0; }
+
 /// Calls `test` for each alternative in a list of needs, until it holds.
 template <class Test>
 bool anySet(std::span<const Need> needs, Test test) {

@@ -18,7 +18,7 @@ constexpr std::size_t mostLingering = 4;
         std::ranges::all_of(needs, [](const Need& need) { return need.pool->demands.size() < mostLingering; });
     anySet(lane.needs, [&](NeedSet set) {
         for (const Need& need : set) {
-            const double quantityIfAll = needs.size() == 1 ? need.quantity : missing;
+            const double quantityIfAll = isSingle(needs) ? need.quantity : missing;
             need.pool->addDemand({&lane, set, need.quantity, quantityIfAll, terms.preempts, terms.resumes()});
         }
         return false;
@@ -39,8 +39,7 @@ constexpr std::size_t mostLingering = 4;
 Lane& laneFor(std::span<const Need> needs, const Terms& terms) {
     for (const Demand& demand : needs[0].pool->demands) {
         if (demand.resumes != terms.resumes() || demand.preempts != terms.preempts) continue;
-        if (needs.size() == 1 ? demand.quantityIfAll == needs[0].quantity
-                              : std::ranges::equal(needs, demand.lane->needs))
+        if (isSingle(needs) ? demand.quantityIfAll == needs[0].quantity : std::ranges::equal(needs, demand.lane->needs))
             return *demand.lane;
     }
     return openLane(needs, terms);

@@ -13,7 +13,8 @@ namespace weir::resources {
 struct Lane : Link {
     explicit Lane(Context& run) : context(&run), needs(&run.memory()), ranking(requests, run.memory()) {}
 
-    void findHead() { head = requests.empty() ? &nobody : &requests.front(); }
+    /// Whether it has emptied is hard to predict, so this takes no branch.
+    void findHead() { head = &requests.frontOr(nobody); }
 
     Request* head = &nobody;
     Context* context;
@@ -44,7 +45,7 @@ struct Demand {
     Lane* lane;
     NeedSet needs;
     double quantity;       ///< Of this pool.
-    double quantityIfAll;  ///< The same if the lane asks for nothing else, or else missing.
+    double quantityIfAll;  ///< The same if the lane's needs are single, or else missing.
     bool preempts;
     bool resumes;
 };

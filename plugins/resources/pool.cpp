@@ -127,8 +127,13 @@ void Pool::dispatch() { serveNext(*this); }
     return tenant->ask(*this, quantity, priority);
 }
 
+void Pool::handFirst(Share& share, double quantity) {
+    rarely(share.terms.policy == WhenPreempted::Never) ? secure_.pushBack(share) : ranking_->insert(share);
+    changeHeld(share, share.quantity = quantity);
+}
+
 void Pool::hand(Share& share, double quantity) {
-    if (!share.linked()) share.terms.policy == WhenPreempted::Never ? secure_.pushBack(share) : ranking_->insert(share);
+    if (!share.linked()) return handFirst(share, quantity);
     share.quantity += quantity;
     changeHeld(share, quantity);
 }
@@ -270,7 +275,6 @@ double Pool::utilization() const {
 }
 
 void Pool::resetStatistics() {
-    inUse_.reset(now());
     onShift_.reset(now());
     overtime_ = 0;
 }

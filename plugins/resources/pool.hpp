@@ -61,9 +61,11 @@ public:
     }
 
     /// These leave reconsider() to the caller, who may have more to change.
+    void handFirst(Share& share, double quantity);
     void hand(Share& share, double quantity);
     void takeBack(Share& share, double quantity);
     void takeAll(Share& share);
+    [[nodiscard]] Share* lowestHolder() const { return evictable_.last(); }
     /// The holder of the lowest priority below `priority`, and among equals the latest started.
     [[nodiscard]] Share* nextVictim(double priority, const Agent* spared, const Share* after = nullptr) const;
     [[nodiscard]] bool canEvict(double quantity, double priority, const Agent* spared) const;
@@ -73,10 +75,9 @@ public:
     [[nodiscard]] Lanes& lanes() const { return *lanes_; }
     void addDemand(const Demand& demand);
     [[nodiscard]] bool hasWaiters() const {
-        for (const Demand& demand : demands) {
-            if (!demand.lane->requests.empty()) return true;
-        }
-        return false;
+        std::uint64_t turns = Precedence::last().turn;
+        for (const Demand& demand : demands) turns &= demand.head().turn;
+        return turns != Precedence::last().turn;
     }
     /// Whether no waiting request comes before these terms.
     [[nodiscard]] bool outranksAll(const Terms& terms) const {
@@ -133,7 +134,7 @@ private:
 
     /// Brings the statistics up to now, before a change.
     void account() {
-        if (inUse_.changedAt() == now()) return;
+        if (inUse_.changedAt() >= now()) return;
         if (rarely(inUse_.value() > capacity_)) overtime_ = overtime();
         inUse_.set(now(), inUse_.value());
     }

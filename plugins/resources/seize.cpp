@@ -35,6 +35,8 @@ void Seize::prepare() {
     if (queueCapacity_ == 0) in.close();
     allowQuiet(!spec().onEnter && !spec().onAtExit && !spec().onExit);
     terms_ = {{}, this, nullptr, spec().whenPreempted, spec().preempt.isConstant() && spec().preempt(*this)};
+    constantTerms_ = spec().priority.isConstant() && spec().preempt.isConstant();
+    if (constantTerms_) terms_.priority = spec().priority(*this);
     line_.prepare(context().memory(), spec().needsAreFixed && spec().preempt.isConstant());
 }
 
@@ -46,6 +48,7 @@ void Seize::setTerms(Agent& agent, double priority) {
 }
 
 void Seize::evaluateTerms(Agent& agent) {
+    if (constantTerms_) return setTerms(agent, terms_.priority);
     const double priority = priorities_(spec().priority, *this, agent);
     if (rarely(!spec().preempt.isConstant())) terms_.preempts = spec().preempt(*this, agent);
     setTerms(agent, priority);
@@ -72,7 +75,7 @@ void Seize::evaluateRequest(Agent& agent) {
     if (spec().needsAreFixed) {
         fixedPools_.clear();
         for (const Need& need : needs_) fixedPools_.emplace_back(&need.pool->owner());
-        if (needs_.size() == 1) onlyPoolsOwner_ = &needs_[0].pool->owner();
+        if (isSingle(needs_)) onlyPoolsOwner_ = &(onlyNeed_ = needs_[0]).pool->owner();
     }
     evaluateTerms(agent);
 }
@@ -117,8 +120,7 @@ Answer Seize::canPassWithoutWaiting(Agent& agent) {
         // The rivals may come to nothing, with no change to these pools.
         if (isFeasible(needs_, terms_)) poolWatch_.wake();
     }
-    const bool sameForAll = spec().needsAreFixed && spec().priority.isConstant() && spec().preempt.isConstant();
-    return sameForAll ? Answer::No : Answer::NotThisAgent;
+    return spec().needsAreFixed && constantTerms_ ? Answer::No : Answer::NotThisAgent;
 }
 
 void Seize::poolsChanged() {
@@ -144,7 +146,7 @@ bool Seize::enter(Agent& agent) {
     }
     if (rarely(!onlyPoolsOwner_->alive())) fail("its pool has been removed");
     evaluateTerms(agent);
-    return ask(agent, needs_[0]);
+    return ask(agent, onlyNeed_);
 }
 
 [[gnu::noinline, gnu::flatten]] bool Seize::enterInFull(Agent& agent) {
@@ -152,7 +154,7 @@ bool Seize::enter(Agent& agent) {
     if (asking != nullptr) recall(agent, *asking);
     if (!admit(agent)) return false;
     if (asking == nullptr) evaluateRequest(agent);
-    return needs_.size() == 1 ? ask(agent, needs_[0]) : ask(agent, needs_);
+    return isSingle(needs_) ? ask(agent, needs_[0]) : ask(agent, needs_);
 }
 
 template <class Needs>

@@ -139,10 +139,12 @@ private:
     Level waiting_;
     double queueCapacity_ = infinity;
     Terms terms_{};  ///< Of the agent that is asking. No other does meanwhile, since none moves during an action.
+    bool constantTerms_ = false;
     std::vector<Need> needs_;
     std::vector<Value> fixedPools_;          ///< The owners of the pools in needs_, if those are fixed.
-    const Agent* onlyPoolsOwner_ = nullptr;  ///< If there is just one.
-    std::vector<Value> awaitedPools_;        ///< Of the agents that it has refused.
+    const Agent* onlyPoolsOwner_ = nullptr;  ///< If they are single too.
+    Need onlyNeed_{};
+    std::vector<Value> awaitedPools_;  ///< Of the agents that it has refused.
     Watch poolWatch_{*this, call<&Seize::poolsChanged>, Watch::Interest::Waiting};
 };
 

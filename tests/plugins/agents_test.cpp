@@ -113,6 +113,16 @@ TEST(Population, StatisticsArePooledWithThoseOfRemovedMembers) {
               std::pair(4.0, 1.5));
 }
 
+TEST(Population, ALateMembersMeansBeginWhenItIsAdded) {
+    const RunResult result = resultOf(R"x("stopTime": 100, "agentTypes": {"Cell": {"blocks": {
+        "s": {"type": "Source", "times": [5]}, "d": {"type": "Delay", "capacity": 1, "delayTime": 99}, "k": {"type": "Sink"}},
+        "connections": ["s -> d -> k"]}},
+        "blocks": {"cells": {"type": "Cell", "count": 0}, "e": {"type": "EventTimeout", "timeout": 80, "action": "cells.add()"}},
+        "outputs": {"length": "cells[0].d.length.mean", "busy": "cells[0].d.utilization"})x");
+    EXPECT_EQ(result.output("length"), 0.75);
+    EXPECT_EQ(result.output("busy"), 0.75);
+}
+
 TEST(Population, AMembersDrawsDoNotDependOnHowManyThereAre) {
     const auto draw = [](int count) {
         return prints(concat(
