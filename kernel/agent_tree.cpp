@@ -37,8 +37,9 @@ AgentTree::AgentTree(const Plan& plan, Context& context) : plan_(&plan), context
 }
 
 template <class Visit>
-void AgentTree::forEachCell(Visit visit) {
+void AgentTree::forEachCell(Visit visit, const AgentPlan* except) {
     for (const AgentPlan& type : plan_->types) {
+        if (&type == except) continue;
         for (const Pool::Slab& slab : poolOf(type).slabs) {
             for (std::size_t at = 0; at < slab.used; ++at) visit(*std::bit_cast<Agent*>(slab.memory + at * type.bytes));
         }
@@ -47,15 +48,17 @@ void AgentTree::forEachCell(Visit visit) {
 
 AgentTree::~AgentTree() {
     // Agents refer to each other in circles, so everything lets go before any memory does.
-    forEachCell([this](Agent& agent) {
-        if ((agent.stay.notes.mark() | agent.attachments.mark()) == 0) return;
-        agent.stay.notes.clear(context_->memory());
-        agent.attachments.clear(context_->memory());
-    });
-    forEachCell([](Agent& agent) {
+    const auto letGo = [this](Agent& agent) {
+        if (!agent.stay.notes.empty()) agent.stay.notes.clear(context_->memory());
+        if (!agent.attachments.empty()) agent.attachments.clear(context_->memory());
+        if (!agent.bare_ && agent.type_ == plan_->plain) clearSlots(agent);
+    };
+    const auto takeApart = [](Agent& agent) {
         if (agent.assembled_) forEachOwnBlock(agent, [](Block& block) { block.shutDown(), block.~Block(); });
         clearSlots(agent);
-    });
+    };
+    forEachCell(letGo, nullptr);
+    forEachCell(takeApart, plan_->plain);
     for (const AgentPlan& type : plan_->types) {
         for (const Pool::Slab& slab : poolOf(type).slabs)
             HugePages::resource().deallocate(slab.memory, slab.capacity * type.bytes);
@@ -273,7 +276,7 @@ void AgentTree::announceEnd(Agent& top) {
     std::vector<Value> unplaced;
     forEachCell([&unplaced](Agent& agent) {
         if (agent.assembled_ && agent.place_ == nullptr) unplaced.emplace_back(&agent);
-    });
+    }, plan_->plain);
     for (const Value& agent : unplaced) announce(*agent.pointer<Agent>());
 }
 
@@ -346,7 +349,7 @@ void AgentTree::forEachBlock(Agent& top, const std::function<void(Block&)>& visi
     if (plan_->types.size() == plainAndTop) return;
     forEachCell([&](Agent& agent) {
         if (agent.place_ == nullptr && &agent != &top) walk(agent);
-    });
+    }, plan_->plain);
 }
 
 }  // namespace weir

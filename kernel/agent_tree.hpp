@@ -110,7 +110,7 @@ private:
     void bury();
     void dismantle(Agent& agent);
     template <class Visit>
-    void forEachCell(Visit visit);
+    void forEachCell(Visit visit, const AgentPlan* except);
 
     const Plan* plan_;
     Context* context_;

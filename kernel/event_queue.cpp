@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "weir/agent.hpp"
+
 namespace weir {
 namespace {
 
@@ -38,6 +40,7 @@ EventQueue::Bucket EventQueue::extended(Chunk* full) {
     Chunk* chunk = spareChunks_ != nullptr ? std::exchange(spareChunks_, spareChunks_->older)
                                            : new (chunks_.allocate(sizeof(Chunk), alignof(Chunk))) Chunk;
     chunk->older = full;
+    prefetch<0, 65>(spareChunks_);
     return {chunk->events.data(), chunk->events.data() + Chunk::capacity, chunk};
 }
 
@@ -53,10 +56,7 @@ void EventQueue::drain(Bucket& bucket, Visit visit) {
     const Bucket taken = std::exchange(bucket, {});
     for (Chunk* chunk = taken.newest; chunk != nullptr;) {
         const Event* end = chunk == taken.newest ? taken.end : chunk->events.data() + Chunk::capacity;
-        if (chunk->older != nullptr) {
-            __builtin_prefetch(&chunk->older->older);
-            for (std::size_t at = 0; at < Chunk::capacity; at += 2) __builtin_prefetch(&chunk->older->events[at]);
-        }
+        if (chunk->older != nullptr) prefetch<0, sizeof(Chunk) - 63>(chunk->older);
         while (end != chunk->events.data()) visit(*--end);
         Chunk* older = std::exchange(chunk->older, spareChunks_);
         spareChunks_ = std::exchange(chunk, older);
@@ -220,11 +220,18 @@ void EventQueue::prefetchNear() const {
     constexpr std::size_t fitsInCache = 4000;
     constexpr std::ptrdiff_t most = 2000;
     if (size() < fitsInCache) return;
+    const std::span<const Event> coming(top_ + 1 - std::min(top_ - near_.data(), most), top_ + 1);
     const Handler* known = nullptr;
-    for (const Event* event = top_; event != near_.data() && top_ - event < most; --event) {
-        // A handler lies inside its block. A payload is often an agent, and is a number if its top bits are set.
-        if (std::exchange(known, event->handler) != event->handler) prefetch<-192, 96>(known);
-        if (event->payload - 1 < std::uint64_t{1} << 48U) prefetch<8, 136>(std::bit_cast<const void*>(event->payload));
+    std::uint64_t marks = 0;
+    for (const Event& event : coming) {
+        // A handler lies inside its block. A payload is often an address, and is a number if its top bits are set.
+        if (std::exchange(known, event.handler) != event.handler) prefetch<-192, 96>(known);
+        if (event.payload - 1 < std::uint64_t{1} << 48U) prefetch<0, 128>(std::bit_cast<const void*>(event.payload));
+        marks |= event.order;
+    }
+    if ((marks & Event::forAgent) == 0) return;
+    for (const Event& event : coming) {
+        if ((event.order & Event::forAgent) != 0) std::bit_cast<const Agent*>(event.payload)->prefetchNeighbours();
     }
 }
 

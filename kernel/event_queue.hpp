@@ -81,10 +81,10 @@ private:
     static constexpr std::ptrdiff_t shortRun = 32;
 
     /// Buckets are lists of chunks from one pool, so memory follows the number of events and not their history.
-    struct Chunk {
-        static constexpr std::size_t capacity = 32;
-        std::array<Event, capacity> events;
+    struct alignas(64) Chunk {
+        static constexpr std::size_t capacity = 33;  ///< An odd number of cache lines spreads the buckets over the cache.
         Chunk* older;
+        alignas(sizeof(Event)) std::array<Event, capacity> events;
     };
     struct Bucket {
         Event* end = nullptr;

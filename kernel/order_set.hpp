@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -37,13 +38,14 @@ public:
         std::size_t size = words_.size();
         while (size > leastSize && size > 16 * used_) size /= 2;
         words_.assign(size, {});
-        mask_ = std::max<std::size_t>(size, 1) - 1;
+        measure();
         used_ = pastHighest_ = 0;
     }
 
 private:
     static constexpr unsigned rankBits = 64 - Event::rankShift;
     static constexpr std::uint64_t bitsInWord = 64;
+    static constexpr std::uint64_t wordsInLine = 4;
     static constexpr std::size_t leastSize = 64;
 
     struct Word {
@@ -52,21 +54,29 @@ private:
     };
 
     [[nodiscard]] std::size_t slotOf(std::uint64_t key) const {
-        std::size_t slot = (key * 0x9e3779b97f4a7c15U >> 32U) & mask_;
+        // Neighbouring keys share a cache line, and Fibonacci hashing spreads a run of lines without a collision.
+        std::size_t slot = (key / wordsInLine * 0x9e3779b97f4a7c15U >> shift_) ^ key % wordsInLine;
         // Whether a key is there is hard to predict, but a collision is rare, so both tests make one branch.
         while (rarely(std::min(words_[slot].bits, words_[slot].key ^ key) != 0)) slot = (slot + 1) & mask_;
         return slot;
     }
 
+    void measure() {
+        mask_ = std::max<std::size_t>(words_.size(), 1) - 1;
+        shift_ = std::countl_zero(mask_);
+    }
+
     [[gnu::noinline]] void grow() {
-        mask_ = std::max(leastSize, 2 * words_.size()) - 1;
-        for (const Word& word : std::exchange(words_, std::vector<Word>(mask_ + 1))) {
+        const std::vector<Word> old = std::exchange(words_, std::vector<Word>(std::max(leastSize, 2 * words_.size())));
+        measure();
+        for (const Word& word : old) {
             if (word.bits != 0) words_[slotOf(word.key)] = word;
         }
     }
 
     std::vector<Word> words_;
     std::size_t mask_ = 0;
+    int shift_ = 0;
     std::size_t used_ = 0;
     std::uint64_t pastHighest_ = 0;  ///< Of the orders without their ranks.
 };

@@ -9,9 +9,7 @@
 namespace weir {
 namespace {
 
-constexpr std::uint64_t backgroundBit = 1;
-constexpr std::uint64_t tieUnit = 2;
-constexpr std::uint64_t tieMask = (std::uint64_t{1} << Event::rankShift) - tieUnit;
+constexpr std::uint64_t tieMask = (std::uint64_t{1} << Event::rankShift) - Event::tieUnit;
 
 /// How far down the calling thread's stack the model's calls may go, with room left to report a loop.
 std::uintptr_t findStackFloor() {
@@ -49,7 +47,7 @@ Run::Run(const Plan& plan, const RunSettings& settings, Engine& engine, Signals&
     stopTime_ = settings.stopTime;
     stepsLeft_ = guard_.allowance();
     tie_ = settings.ties == TieBreak::Lifo ? tieMask : 0;
-    tieStep_ = settings.ties == TieBreak::Lifo ? -tieUnit : tieUnit;
+    tieStep_ = settings.ties == TieBreak::Lifo ? -Event::tieUnit : Event::tieUnit;
     tieKey_ = key;
     if (settings.ties == TieBreak::Random) plainUntil_ = {};
     top_ = &tree_.emplace(plan, *this).allocateTop(key);
@@ -126,7 +124,7 @@ Run::Halt Run::runEvents(double limit, bool single) {
             event.copy(front);
             if (rarely(event.instant > latest)) return haltAt(limit);
             if (queue_.dropIfCancelled(event)) continue;
-            if (rarely((event.order & backgroundBit) != 0) && !admitBackgroundEvent()) return haltAt(limit);
+            if (rarely((event.order & Event::inBackground) != 0) && !admitBackgroundEvent()) return haltAt(limit);
             queue_.pop();
             enqueueNewest();
         }
@@ -199,22 +197,22 @@ void Run::perform(const std::function<void(Context&)>& action) {
     settle();
 }
 
-Ticket Run::enqueue(Handler& handler, double time, std::uint64_t payload, Rank rank) {
-    if (!isPlain(time)) return scheduleInFull(handler, time, payload, rank, false);
-    const std::uint64_t order = nextOrder(rank);
+Ticket Run::enqueue(Handler& handler, double time, std::uint64_t payload, std::uint64_t marks) {
+    if (!isPlain(time)) return scheduleInFull(handler, time, payload, marks);
+    const std::uint64_t order = nextOrder(marks);
     return Ticket{queue_.push(instantOf(time), order, &handler, payload)};
 }
 
 Ticket Run::scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) {
-    return scheduleInFull(handler, time, payload, rank, true);
+    return scheduleInFull(handler, time, payload, Event::marksOf(rank) | Event::inBackground);
 }
 
-Ticket Run::scheduleInFull(Handler& handler, double time, std::uint64_t payload, Rank rank, bool background) {
+Ticket Run::scheduleInFull(Handler& handler, double time, std::uint64_t payload, std::uint64_t marks) {
     if (time == infinity) return Ticket::None;
     if (!(time >= now_)) fail("an event cannot come after a delay of ", time - now_);
-    std::uint64_t order = nextOrder(rank) | (background ? backgroundBit : 0);
+    std::uint64_t order = nextOrder(marks);
     if (settings_->ties == TieBreak::Random) order = (order & ~tieMask) | shuffle((order ^ tieKey_) & tieMask);
-    backgroundEvents_ += background ? 1 : 0;
+    backgroundEvents_ += order & Event::inBackground;
     queue_.push(instantOf(std::abs(time)), order, &handler, payload);  // It may be minus zero.
     return Ticket{order};
 }
@@ -223,7 +221,7 @@ Ticket Run::scheduleInFull(Handler& handler, double time, std::uint64_t payload,
     if (closing_) return;
     const auto order = static_cast<std::uint64_t>(ticket);
     if (order == newest_.order && std::exchange(newest_.handler, nullptr) != nullptr) return;
-    backgroundEvents_ -= order & backgroundBit;
+    backgroundEvents_ -= order & Event::inBackground;
     queue_.cancel(order);
 }
 
@@ -291,7 +289,7 @@ void Run::subscribe(Observer& observer) {
 }
 
 void Run::publish(const Move& move) {
-    if (move.step <= Move::Step::Started) move.agent.stay.startedAt = move.step == Move::Step::Started ? now_ : missing;
+    if (move.step <= Move::Step::Started) move.agent.startedAt = move.step == Move::Step::Started ? now_ : missing;
     signals_->agentMoved.emit(move);
     if (move.step >= Move::Step::Left) signals_->agentLeft.emit(move);
 }

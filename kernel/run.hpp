@@ -84,9 +84,8 @@ private:
     bool exhausted();
     Halt haltAt(double limit);
     void enqueueNewest();
-    Ticket enqueue(Handler& handler, double time, std::uint64_t payload, Rank rank) override;
-    [[gnu::noinline]] Ticket scheduleInFull(Handler& handler, double time, std::uint64_t payload, Rank rank,
-                                            bool background);
+    Ticket enqueue(Handler& handler, double time, std::uint64_t payload, std::uint64_t marks) override;
+    [[gnu::noinline]] Ticket scheduleInFull(Handler& handler, double time, std::uint64_t payload, std::uint64_t marks);
     Agent& createInFull() override { return tree_->createFlowing(); }
     void retireInFull(Agent& agent) override { tree_->retire(agent); }
     void cancelEvent(Ticket ticket) override;

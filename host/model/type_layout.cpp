@@ -68,6 +68,8 @@ void TypeLayout::declareAll() {
     program_.plain = &newType("agent", nullptr);
     program_.top = &newType("main", &root);
     model_.plain = program_.plain->plan;
+    // Each then touches as few cache lines as it can, which counts in a long queue.
+    program_.plain->alignment = 64;
     model_.top = program_.top->plan;
     for (const Data* type : entriesOf(*program_.top).named(root.find("agentTypes"), "agentTypes")) {
         named_[type->key] = &newType(type->key, type);

@@ -92,7 +92,7 @@ void VisitLog::left(const Move& move) {
     }
     const Agent::Stay& stay = move.agent.stay;
     const double now = move.block.now();
-    add({move.agent, move.block, stay.holder == &move.block ? stay.enteredAt : now, stay.startedAt, now, *outcome});
+    add({move.agent, move.block, stay.holder == &move.block ? stay.enteredAt : now, move.agent.startedAt, now, *outcome});
 }
 
 void VisitLog::end(Run& run) {
@@ -100,7 +100,7 @@ void VisitLog::end(Run& run) {
     run.tree().forEachBlock(run.top(), [&](Block& block) {
         if (block.specAs().type->role != Role::Stores) return;
         static_cast<FlowBlock&>(block).visitAgents([&](Agent& agent) {
-            return add({agent, block, agent.stay.enteredAt, agent.stay.startedAt, missing, unfinished}), true;
+            return add({agent, block, agent.stay.enteredAt, agent.startedAt, missing, unfinished}), true;
         });
     });
     closeTraces(true);

@@ -155,7 +155,6 @@ public:
     struct Stay {
         Holder* holder = nullptr;
         double enteredAt = 0;
-        mutable double startedAt = 0;    ///< Kept only while moves are observed; missing until work begins.
         Ticket ticket = Ticket::None;    ///< The end of its delay, or its timeout.
         double due = 0;                  ///< When its work ends, or its turn in a line for units.
         double figure = 0;               ///< Its priority in a queue, or the whole length of its work.
@@ -256,7 +255,10 @@ public:
     }
 
     /// For a block that will soon work on it. In a long line, whoever is next has long left the cache.
-    [[gnu::always_inline]] static void prefetch(const Link* agent) { weir::prefetch<-8, 128>(agent); }
+    [[gnu::always_inline]] static void prefetch(const Link* agent) { weir::prefetch<-16, 112>(agent); }
+    [[gnu::always_inline]] static void prefetchValues(const Link* agent) { weir::prefetch<128, 192>(agent); }
+    /// Whether it has no values, blocks or watchers.
+    [[nodiscard]] bool bare() const { return bare_; }
 
     Stay stay;
     double createdAt = 0;
@@ -277,16 +279,20 @@ private:
     bool inFlow_ = false;
     bool assembled_ : 1 = false;  ///< Whether its blocks exist.
     bool ending_ : 1 = false;
-    bool bare_ = false;  ///< It has no slots, blocks or watchers, so it can be used again as it is.
+    bool bare_ = false;  ///< It can then be used again as it is.
     std::uint64_t id_ = 0;
-    Agent* parent_ = nullptr;
-    Context* context_;               ///< A plain agent's way through a flow touches nothing after this.
+    Agent* parent_ = nullptr;  ///< A plain agent's way through a flow touches nothing after this: two cache lines.
+    Context* context_;
     Observable* changes_ = nullptr;  ///< One for each slot and one for onChange(), made when first watched.
     const AgentType* type_;
     const Place* place_ = nullptr;
     Key key_ = 0;
     std::uint32_t index_ = 0;
     std::uint32_t position_ = 0;
+
+public:
+    /// When the work of its stay began, or missing. Kept only while moves are observed.
+    mutable double startedAt = 0;
 };
 
 [[gnu::always_inline]] inline Agent& Context::createFlowing() {

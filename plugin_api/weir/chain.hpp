@@ -21,6 +21,9 @@ class Link : Pinned {
 public:
     [[nodiscard]] bool linked() const { return next_ != nullptr; }
 
+    /// For one that will soon be unlinked, which writes to both.
+    void prefetchNeighbours() const { __builtin_prefetch(previous_), __builtin_prefetch(next_); }
+
     /// The item must be linked.
     void unlink() {
         previous_->next_ = next_;

@@ -67,10 +67,11 @@ public:
 
     /// `time` must not be in the past. An event at infinity never comes, and has no ticket.
     [[gnu::always_inline]] Ticket schedule(Handler& handler, double time, std::uint64_t payload, Rank rank) {
-        if (rarely(newest_.handler != nullptr) || !isPlain(time)) return enqueue(handler, time, payload, rank);
-        const std::uint64_t order = nextOrder(rank);
-        newest_.copy({instantOf(time), order, &handler, payload});
-        return Ticket{order};
+        return scheduleMarked(handler, time, payload, Event::marksOf(rank));
+    }
+    /// The payload is the agent's address. With many events, the agent and its neighbours are fetched in good time.
+    [[gnu::always_inline]] Ticket scheduleFor(Agent& agent, Handler& handler, double time, Rank rank) {
+        return scheduleMarked(handler, time, std::bit_cast<std::uint64_t>(&agent), Event::marksOf(rank) | Event::forAgent);
     }
     virtual Ticket scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) = 0;
     /// Cancels the event, if the ticket has one, and clears the ticket. The event must not have run.
@@ -186,10 +187,15 @@ protected:
     [[nodiscard, gnu::always_inline]] bool isPlain(double time) const {
         return !rarely(instantOf(time) < instantOf(now_)) && !rarely(instantOf(time) >= plainUntil_);
     }
-    std::uint64_t nextOrder(Rank rank) {
-        return static_cast<std::uint64_t>(rank) << Event::rankShift | std::exchange(tie_, tie_ + tieStep_);
+    /// `marks` is an order without its tie.
+    [[gnu::always_inline]] Ticket scheduleMarked(Handler& handler, double time, std::uint64_t payload, std::uint64_t marks) {
+        if (rarely(newest_.handler != nullptr) || !isPlain(time)) return enqueue(handler, time, payload, marks);
+        const std::uint64_t order = nextOrder(marks);
+        newest_.copy({instantOf(time), order, &handler, payload});
+        return Ticket{order};
     }
-    virtual Ticket enqueue(Handler& handler, double time, std::uint64_t payload, Rank rank) = 0;
+    std::uint64_t nextOrder(std::uint64_t marks) { return marks | std::exchange(tie_, tie_ + tieStep_); }
+    virtual Ticket enqueue(Handler& handler, double time, std::uint64_t payload, std::uint64_t marks) = 0;
     virtual Agent& createInFull() = 0;
     virtual void retireInFull(Agent& agent) = 0;
     virtual void cancelEvent(Ticket ticket) = 0;

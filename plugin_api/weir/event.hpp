@@ -30,10 +30,15 @@ constexpr Instant instantOf(double time) { return std::bit_cast<Instant>(time); 
 
 /// Only the kernel looks inside.
 struct Event {
-    /// An order has, from the top: the rank, the place among ties, and whether the event is in the background.
+    /// An order has, from the top: the rank, the place among ties, and two flags.
     static constexpr unsigned rankShift = 61;
+    static constexpr std::uint64_t tieUnit = 4;
+    static constexpr std::uint64_t forAgent = 2;  ///< The payload is an Agent.
+    static constexpr std::uint64_t inBackground = 1;
+
+    static std::uint64_t marksOf(Rank rank) { return static_cast<std::uint64_t>(rank) << rankShift; }
     /// It is unique by itself.
-    static std::uint64_t tieOf(std::uint64_t order) { return order % (std::uint64_t{1} << rankShift) / 2; }
+    static std::uint64_t tieOf(std::uint64_t order) { return order % (std::uint64_t{1} << rankShift) / tieUnit; }
 
     Instant instant;
     std::uint64_t order;  ///< Unique and never 0. It breaks ties, and is the event's ticket.

@@ -26,7 +26,13 @@ public:
         (earlier.agent->id() == earlier.id ? *earlier.agent : agent).stay.follower = &agent;
     }
 
-    [[gnu::always_inline]] static void serves(const Agent& agent) { Agent::prefetch(agent.stay.follower); }
+    /// The agent is still in the line.
+    [[gnu::always_inline]] static void serves(const Agent& agent) {
+        Agent::prefetch(agent.stay.follower);
+        if (!agent.bare()) Agent::prefetchValues(agent.stay.follower);
+        // Nobody has fetched an agent whose leader gave up.
+        Agent::prefetch(Chain<Agent>::beyond(*Chain<Agent>::beyond(agent)));
+    }
 
 private:
     static constexpr std::size_t distance = 8;

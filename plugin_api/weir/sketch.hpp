@@ -21,13 +21,11 @@ public:
     [[gnu::always_inline]] void addToBin(double value) { ++positive_.counts[binOf(value) - positive_.first]; }
 
     /// Returns whether the value is positive, and has a bin of its own.
-    bool add(double value, std::uint64_t times) {
+    [[gnu::always_inline]] bool add(double value, std::uint64_t times) {
         if (positive_.size == 0 && negative_.size == 0 && times == 1 && exact_.size() < exactLimit) {
-            exact_.reserve(exactLimit);
-            exact_.push_back(value);
-            return false;
+            return keepExact(value), false;
         }
-        for (const double early : std::exchange(exact_, {})) count(early, 1);
+        if (rarely(!exact_.empty())) countExact();
         count(value, times);
         return value > 0 && binOf(value) != 0;
     }
@@ -67,24 +65,34 @@ private:
         }
 
         std::uint64_t& at(std::uint64_t bin) {
-            if (bin - first >= size) {
-                const std::uint64_t octave = bin - bin % binsPerOctave;
-                // Bin 0 would take in zeros, so the least doubles share the next one.
-                const std::uint64_t start = std::max<std::uint64_t>(octave, 1);
-                if (size == 0) first = start;
-                if (start < first) counts.insert(counts.begin(), first - start, 0);
-                first = std::min(first, start);
-                size = std::max<std::uint64_t>(counts.size(), octave + binsPerOctave - first);
-                counts.resize(size);
-            }
+            if (rarely(bin - first >= size)) reach(bin);
             return counts[std::max(bin, first) - first];
+        }
+
+        [[gnu::noinline]] void reach(std::uint64_t bin) {
+            const std::uint64_t octave = bin - bin % binsPerOctave;
+            // Bin 0 would take in zeros, so the least doubles share the next one.
+            const std::uint64_t start = std::max<std::uint64_t>(octave, 1);
+            if (size == 0) first = start;
+            if (start < first) counts.insert(counts.begin(), first - start, 0);
+            first = std::min(first, start);
+            size = std::max<std::uint64_t>(counts.size(), octave + binsPerOctave - first);
+            counts.resize(size);
         }
     };
 
     static std::uint64_t binOf(double value) { return std::bit_cast<std::uint64_t>(value) >> droppedBits; }
 
-    void count(double value, std::uint64_t times) {
+    [[gnu::always_inline]] void count(double value, std::uint64_t times) {
         (value > 0 ? positive_ : negative_).at(binOf(std::abs(value))) += times;
+    }
+
+    [[gnu::noinline]] void keepExact(double value) {
+        exact_.reserve(exactLimit);
+        exact_.push_back(value);
+    }
+    [[gnu::noinline]] void countExact() {
+        for (const double early : std::exchange(exact_, {})) count(early, 1);
     }
 
     Bins positive_;

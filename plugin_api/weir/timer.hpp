@@ -75,7 +75,7 @@ public:
     /// The agent must have no pending event.
     void startIn(Context& context, Agent& agent, double delay, Rank rank = Rank::Ordinary) {
         agent.stay.due = context.now() + delay;
-        agent.stay.ticket = context.schedule(handler_, agent.stay.due, std::bit_cast<std::uint64_t>(&agent), rank);
+        agent.stay.ticket = context.scheduleFor(agent, handler_, agent.stay.due, rank);
     }
 
 private:

@@ -43,9 +43,9 @@ public:
 
     void leave(Agent& agent, double length) {
         const bool wasFirst = &agents_.front() == &agent;
+        if (length > longLine) Lookahead::serves(agent);
         ranking_->forget(agent);
         agent.unlink();
-        if (length > longLine) Lookahead::serves(agent);
         if (rarely(!alike_)) return stopStandingAlone(agent);
         if (!wasFirst) return;
         if (agents_.empty()) return dequeue(first_);

@@ -2,45 +2,9 @@
 
 from collections.abc import Iterator
 
-from cases import COUNT, MANY, SERVE, Case, block, crowded, flow, station
+from cases import COUNT, MANY, RANKED, SERVE, Case, alone_and_crowded, block, crowded, flow, station
+from resource_cases import resource_cases
 from timing import Json
-
-RANKED = "uniformInt(0, 9)"
-
-
-def alone_and_crowded(name: str, blocks: Json, *links: str, patient: str = "") -> Iterator[Case]:
-    """The block named `patient` gets a timeout on the scale of the wait."""
-
-    def patience(mean: int) -> Json:
-        return blocks | ({patient: {**blocks[patient], "timeout": f"exponential(mean={mean})"}} if patient else {})
-
-    leaving = [f"{patient}.outTimeout -> k"] if patient else []
-    yield Case(name, flow(patience(5), *links, *leaving))
-    yield Case(f"{name}, 100,000 waiting", crowded(patience(10 * MANY), *links, *leaving))
-
-
-def resources() -> Iterator[Case]:
-    def service(**options: object) -> Json:
-        return {"p": block("ResourcePool", capacity=1), "w": block("Service", pool="p", delayTime=SERVE, **options)}
-
-    way = "s -> w -> k"
-    yield from alone_and_crowded("Service", service(), way)
-    yield from alone_and_crowded("Service with priorities", service(priority=RANKED), way)
-    yield from alone_and_crowded("Service with preemption", service(priority=RANKED, preempt=True), way)
-    yield from alone_and_crowded("Service with reneging", service(), way, patient="w")
-    apart = {"w": block("Seize", pool="p"), "d": block("Delay", delayTime=SERVE), "r": block("Release")}
-    yield from alone_and_crowded("Seize, Delay and Release", service() | apart, "s -> w -> d -> r -> k")
-    sets = block("Service", delayTime="exponential(mean=2)", resourceSets=[[{"pool": "p"}], [{"pool": "o"}]])
-    yield from alone_and_crowded("Service with two sets", service() | {"o": block("ResourcePool", capacity=1), "w": sets}, way)
-    failing = block("Downtime", pool="p", timeBetweenFailures="exponential(mean=50)", timeToRepair=SERVE)
-    yield Case("Service with breakdowns", flow(service() | {"f": failing}, way))
-    shifts = {"t": block("Schedule", values=[[0, 2], [30, 0]], period=50), "p": block("ResourcePool", schedule="t", endOfShift="SUSPEND")}
-    yield Case("Service with shifts", flow(service() | shifts, way))
-    stations: Json = {}
-    for at in range(20):
-        stations |= {f"p{at}": block("ResourcePool", capacity=5), f"w{at}": block("Service", pool=f"p{at}", delayTime=SERVE)}
-    chain = " -> ".join(["s", *(f"w{at}" for at in range(20)), "k"])
-    yield Case("line made of Services, a visit", flow(stations, chain, source={"rate": 4.5, "maxArrivals": COUNT // 10}), 2 * COUNT)
 
 
 def queues() -> Iterator[Case]:
@@ -153,5 +117,5 @@ def examples() -> Iterator[Case]:
 
 
 def block_cases() -> Iterator[Case]:
-    for group in (resources, queues, routing, grouping, sources, events, statecharts, examples):
+    for group in (resource_cases, queues, routing, grouping, sources, events, statecharts, examples):
         yield from group()

@@ -1,5 +1,6 @@
 """A model whose cost is held against one of the core workloads, and the means to write such models briefly."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from timing import Json
@@ -7,6 +8,7 @@ from timing import Json
 COUNT = 2_000_000
 MANY = 100_000
 SERVE = "exponential(rate=1)"
+RANKED = "uniformInt(0, 9)"
 
 
 @dataclass
@@ -31,9 +33,20 @@ def flow(blocks: Json, *links: str, source: Json | None = None, **more: object) 
     return {"blocks": {"s": given, **blocks, "k": block("Sink")}, "connections": list(links), **more}
 
 
-def crowded(blocks: Json, *links: str, **more: object) -> Json:
-    """The same with a crowd at the start, which arrivals at the rate of service keep up."""
-    return flow(blocks, *links, source={"rate": 1, "maxArrivals": COUNT - MANY}, onStartup=f"s.inject({MANY})", **more)
+def crowded(blocks: Json, *links: str, rate: float = 1, **more: object) -> Json:
+    """The same with a crowd at the start, which arrivals at the rate of its leaving keep up."""
+    return flow(blocks, *links, source={"rate": rate, "maxArrivals": COUNT - MANY}, onStartup=f"s.inject({MANY})", **more)
+
+
+def alone_and_crowded(name: str, blocks: Json, *links: str, patient: str = "") -> Iterator[Case]:
+    """The block named `patient` gets a timeout, which about a tenth of the agents reach."""
+
+    def patience(mean: int) -> Json:
+        return blocks | ({patient: {**blocks[patient], "timeout": f"exponential(mean={mean})"}} if patient else {})
+
+    leaving = [f"{patient}.outTimeout -> k"] if patient else []
+    yield Case(name, flow(patience(5), *links, *leaving))
+    yield Case(f"{name}, 100,000 waiting", crowded(patience(10 * MANY), *links, *leaving, rate=1.1 if patient else 1))
 
 
 def station(**more: object) -> Json:

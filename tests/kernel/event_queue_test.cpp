@@ -30,7 +30,7 @@ void compareWithSortedSet(Gap gap, std::size_t size, double cancelShare, Key see
     for (std::size_t step = 0; step < 2 * period || !sorted.empty(); ++step) {
         const bool fills = step < 2 * period && step % period < period * 3 / 4 && sorted.size() < size;
         if (random.uniform() < (fills ? 0.8 : step < 2 * period ? 0.3 : 0)) {
-            const std::uint64_t order = (seed % 2 == 0 ? random.below(4) : random() >> 40U) << 32U | 2 * (step + 1);
+            const std::uint64_t order = (seed % 2 == 0 ? random.below(4) : random() >> 40U) << 32U | Event::tieUnit * (step + 1);
             const auto& [time, ticket] = issued.emplace_back(now + gap(random), order);
             sorted.emplace(time, ticket);
             queue.push(instantOf(time), ticket, nullptr, ticket + 7);
@@ -66,9 +66,9 @@ TEST(EventQueue, CancelledEventsDoNotPileUp) {
     const auto bytesInUse = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
     EventQueue queue;
     Random random(1);
-    for (std::uint64_t order = 2; order <= 2000; order += 2) queue.push(instantOf(random.uniform()), order, nullptr, 0);
+    for (std::uint64_t order = 4; order <= 4000; order += 4) queue.push(instantOf(random.uniform()), order, nullptr, 0);
     const std::size_t before = bytesInUse();
-    for (std::uint64_t order = 2002; order < 1'000'000; order += 2)
+    for (std::uint64_t order = 4004; order < 2'000'000; order += 4)
         queue.cancel(queue.push(instantOf(1e6 * random.uniform()), order, nullptr, 0));
     EXPECT_EQ(queue.size(), 1000);
     EXPECT_LT(bytesInUse(), before + 1'000'000);
