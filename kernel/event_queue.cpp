@@ -98,6 +98,7 @@ void EventQueue::bringFrontForward() {
             if (rungsEnd_ == rungs_.data()) break;
             takeNextBucket();
             prefetchNear();
+            if (top_ != near_.data()) nearUntil_ = near_[1].instant;
         } else {
             break;
         }
@@ -112,7 +113,6 @@ void EventQueue::takeNextBucket() {
     const bool wasLast = next == &rung.buckets.back();
     rung.next = static_cast<double>(next - rung.buckets.data() + 1);
     if (wasLast) --rungsEnd_;
-    if (cancelledInside_ != 0) cancelledInside_ -= dropCancelled(*next);
     if (next->newest == nullptr) return;
 
     Bucket bucket = std::exchange(*next, {});
@@ -146,6 +146,7 @@ void EventQueue::spread(Bucket& bucket, std::size_t count) {
     constexpr double halfSpansCovered = 12;
     const double bucketsPerHalfSpan = std::ceil(static_cast<double>(count) / 1.5 / bucketSizeFor(count));
     Rung& rung = *rungsEnd_++;
+    nearUntil_ = {};
     rung.next = 0;
     if (halfSpan > 1e-290) {
         rung.start = lowest - halfSpan / 4;
@@ -178,11 +179,20 @@ void EventQueue::sortIntoNear(Bucket& bucket, std::size_t count) {
     Event* filled = events;
     double lowest = infinity;
     double highest = -infinity;
-    drain(bucket, [&](const Event& event) {
-        *filled++ = event;
+    const auto gather = [&](const Event& event, bool gone) {
+        *filled = event;
+        filled += 1 - static_cast<std::ptrdiff_t>(gone);
         lowest = std::min(lowest, event.time());
         highest = std::max(highest, event.time());
-    });
+    };
+    if (cancelledInside_ == 0) {
+        drain(bucket, [&](const Event& event) { gather(event, false); });
+    } else {
+        drain(bucket, [&](const Event& event) { gather(event, isCancelled(event)); });
+        cancelledInside_ -= count - static_cast<std::size_t>(filled - events);
+        count = static_cast<std::size_t>(filled - events);
+        if (count == 0) return;
+    }
 
     Event* const sorted = near_.data() + 1;
     top_ = sorted + count - 1;
@@ -245,29 +255,25 @@ void EventQueue::cancel(std::uint64_t order) {
             return;
         }
     }
-    if (cancellations_ > std::max<std::size_t>(64, 2 * size())) sweep();
     cancelled_.insert(order);
-    ++cancellations_;
     ++cancelledInside_;
+    if (rarely(++cancellations_ > 2 * size() + 64)) sweep();
 }
 
-/// Returns how many there were. Which they are is hard to predict, so this takes no branch on it.
-std::size_t EventQueue::dropCancelled(Bucket& bucket) {
+/// Which they are is hard to predict, so this takes no branch on it.
+void EventQueue::dropCancelled(Bucket& bucket) {
     Bucket kept;
-    std::size_t dropped = 0;
     drain(bucket, [&](const Event& event) {
         if (rarely(kept.end == kept.limit)) kept = extended(kept.newest);
         const auto gone = static_cast<std::size_t>(isCancelled(event));
         *kept.end = event;
         kept.end += 1 - gone;
-        dropped += gone;
     });
     if (Chunk* unused = kept.newest; unused != nullptr && kept.end == unused->events.data()) {
         Chunk* full = std::exchange(unused->older, std::exchange(spareChunks_, unused));
         kept = full != nullptr ? Bucket{full->events.end(), full->events.end(), full} : Bucket{};
     }
     bucket = kept;
-    return dropped;
 }
 
 /// Comes after twice as many cancellations as there are events, so they cannot pile up and each costs little.

@@ -30,7 +30,7 @@ public:
                                               std::uint64_t payload) {
         // Every call here is the last thing done, which spares the common case a stack frame.
         ++size_;
-        for (Rung* rung = rungs_.data(); rung != rungsEnd_; ++rung) {
+        for (Rung* rung = rungs_.data(); instant >= nearUntil_ && rung != rungsEnd_; ++rung) {
             const double position = rung->positionOf(std::bit_cast<double>(instant));
             if (position < rung->next) continue;
             Bucket& bucket = rung->bucketAt(position);
@@ -132,13 +132,14 @@ private:
     void prefetchNear() const;
     [[nodiscard]] bool isCancelled(const Event& event) const { return cancelled_.contains(event.order); }
     [[gnu::noinline]] void sweep();
-    std::size_t dropCancelled(Bucket& bucket);
+    void dropCancelled(Bucket& bucket);
 
     Event* top_ = nullptr;       ///< The last element of near_ in use: the first event.
     Event* shortEnd_ = nullptr;  ///< Below this, an insertion cannot be slow.
     /// Below this, peek() must look closer: a rung must refill near_, or late_ may hide the front.
     Event* floor_ = nullptr;
     Rung* rungsEnd_ = nullptr;
+    Instant nearUntil_ = instantOf(infinity);  ///< No rung takes an earlier event.
     std::size_t size_ = 0;
     std::vector<Event> near_;    ///< Latest first, above a sentinel at infinity.
     std::vector<Event> late_;    ///< A heap of events that belong deep in a long near_. It bounds the worst case.

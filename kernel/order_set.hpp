@@ -18,7 +18,7 @@ public:
     void insert(std::uint64_t order) {
         const std::uint64_t tie = Event::tieOf(order);
         pastHighest_ = std::max(pastHighest_, (order << rankBits) + 1);
-        if (rarely(4 * used_ >= mask_)) grow();
+        if (rarely(2 * used_ >= mask_)) grow();
         Word& word = words_[slotOf(tie / bitsInWord)];
         used_ += word.bits == 0 ? 1 : 0;
         word = {tie / bitsInWord, word.bits | std::uint64_t{1} << tie % bitsInWord};
@@ -35,17 +35,14 @@ public:
 
     /// Keeps room for as many again.
     void clear() {
-        std::size_t size = words_.size();
-        while (size > leastSize && size > 16 * used_) size /= 2;
-        words_.assign(size, {});
-        measure();
+        if (words_.size() > std::max(leastSize, 16 * used_)) replaceWords(std::max(leastSize, std::bit_ceil(4 * used_)));
+        std::ranges::fill(words_, Word{});
         used_ = pastHighest_ = 0;
     }
 
 private:
     static constexpr unsigned rankBits = 64 - Event::rankShift;
     static constexpr std::uint64_t bitsInWord = 64;
-    static constexpr std::uint64_t wordsInLine = 4;
     static constexpr std::size_t leastSize = 64;
 
     struct Word {
@@ -54,29 +51,27 @@ private:
     };
 
     [[nodiscard]] std::size_t slotOf(std::uint64_t key) const {
-        // Neighbouring keys share a cache line, and Fibonacci hashing spreads a run of lines without a collision.
-        std::size_t slot = (key / wordsInLine * 0x9e3779b97f4a7c15U >> shift_) ^ key % wordsInLine;
+        // A run of keys lies in a row, without a collision. After one, the steps are scattered, so rows do no harm.
+        std::size_t slot = key & mask_;
         // Whether a key is there is hard to predict, but a collision is rare, so both tests make one branch.
-        while (rarely(std::min(words_[slot].bits, words_[slot].key ^ key) != 0)) slot = (slot + 1) & mask_;
+        while (rarely(std::min(words_[slot].bits, words_[slot].key ^ key) != 0))
+            slot = (slot + (key * 0x9e3779b97f4a7c15U >> 32U | 1U)) & mask_;
         return slot;
     }
 
-    void measure() {
-        mask_ = std::max<std::size_t>(words_.size(), 1) - 1;
-        shift_ = std::countl_zero(mask_);
+    std::vector<Word> replaceWords(std::size_t size) {
+        mask_ = static_cast<std::uint32_t>(size - 1);
+        return std::exchange(words_, std::vector<Word>(size));
     }
 
     [[gnu::noinline]] void grow() {
-        const std::vector<Word> old = std::exchange(words_, std::vector<Word>(std::max(leastSize, 2 * words_.size())));
-        measure();
-        for (const Word& word : old) {
+        for (const Word& word : replaceWords(std::max(leastSize, 2 * words_.size()))) {
             if (word.bits != 0) words_[slotOf(word.key)] = word;
         }
     }
 
     std::vector<Word> words_;
-    std::size_t mask_ = 0;
-    int shift_ = 0;
+    std::uint32_t mask_ = 0;
     std::size_t used_ = 0;
     std::uint64_t pastHighest_ = 0;  ///< Of the orders without their ranks.
 };

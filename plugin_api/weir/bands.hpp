@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "weir/chain.hpp"
 #include "weir/error.hpp"
 
 namespace weir {
@@ -34,6 +35,12 @@ public:
     void endWith(unsigned band, Item& item) {
         last_[band] = &item;
         occupied_ |= 1U << band;
+    }
+    /// The item leaves. If it ends the band, the one ahead does from now on, provided that it is in the band.
+    void passEnd(unsigned band, const Item& item, Item& ahead, bool aheadIsInBand) {
+        const bool ends = endsWith(band, item);
+        last_[band] = either(ends, &ahead, last_[band]);
+        vacateIf(band, static_cast<int>(ends) > static_cast<int>(aheadIsInBand));
     }
     void vacateIf(unsigned band, bool condition) { occupied_ &= ~(static_cast<unsigned>(condition) << band); }
 

@@ -1,9 +1,18 @@
 // Intrusive lists: an item carries its own links, so joining and leaving never allocate.
 #pragma once
 
-#include <array>
+#include <bit>
+#include <cstdint>
 
 namespace weir {
+
+/// `condition ? yes : no` without a branch, for a condition that is hard to predict.
+template <class T>
+[[gnu::always_inline]] inline T* either(bool condition, T* yes, T* no) {
+    const auto other = std::bit_cast<std::uintptr_t>(no);
+    const std::uintptr_t mask = -static_cast<std::uintptr_t>(condition);
+    return std::bit_cast<T*>(other ^ ((other ^ std::bit_cast<std::uintptr_t>(yes)) & mask));
+}
 
 /// Base of objects that others point to, and that therefore stay where they are.
 class Pinned {
@@ -63,8 +72,13 @@ public:
     [[nodiscard]] Item* after(const Link& item) const { return itemAt(item.next_); }
     [[nodiscard]] Item* before(const Link& item) const { return itemAt(item.previous_); }
 
+    /// These two take no branch. The second gives the item itself if it is the first.
     [[nodiscard]] Item& frontOr(Item& otherwise) const {
-        return static_cast<Item&>(*std::array<Link*, 2>{end_.next_, &otherwise}[empty() ? 1 : 0]);
+        return static_cast<Item&>(*either<Link>(empty(), &otherwise, end_.next_));
+    }
+
+    [[nodiscard]] Item& beforeOrSelf(Link& item) const {
+        return static_cast<Item&>(*either(item.previous_ == &end_, &item, item.previous_));
     }
 
     /// The next link, which may be the chain's own end. It is good only for prefetching.

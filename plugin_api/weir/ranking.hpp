@@ -34,13 +34,22 @@ public:
         rarely(bands_ != nullptr) ? reinsert(item) : chain_->pushFront(item);
     }
 
-    /// Call just before the item is unlinked.
+    /// Call just before the item is unlinked. It is quickest for the first.
     [[gnu::always_inline]] void forget(Item& item) {
         if (!bands_) return;
         if (&item != &chain_->front()) return forgetWithin(item);
         if (!lastOf_.empty()) return lastOf_.popHighestIf(lastOf_.highest().item == &item);
         const unsigned band = bandOf(item);
         bands_->vacateIf(band, bands_->endsWith(band, item));
+    }
+
+    /// The same where the item may be anywhere.
+    [[gnu::always_inline]] void forgetAny(Item& item) {
+        if (!bands_) return;
+        if (rarely(!lastOf_.empty())) return forgetIndexed(item);
+        Item& ahead = chain_->beforeOrSelf(item);
+        const unsigned band = bandOf(item);
+        bands_->passEnd(band, item, ahead, static_cast<int>(&ahead != &item) + static_cast<int>(bandOf(ahead) == band) == 2);
     }
 
     /// `alter` changes the priority of an item in the chain.
@@ -96,14 +105,11 @@ private:
         }
     }
 
-    [[gnu::noinline]] void forgetWithin(Item& item) {
+    [[gnu::noinline]] void forgetWithin(Item& item) { forgetAny(item); }
+
+    [[gnu::noinline]] void forgetIndexed(Item& item) {
+        if (&item == &chain_->front()) return lastOf_.popHighestIf(lastOf_.highest().item == &item);
         Item& ahead = *chain_->before(item);
-        if (lastOf_.empty()) {
-            const unsigned band = bandOf(item);
-            if (!bands_->endsWith(band, item)) return;
-            bands_->endWith(band, ahead);
-            return bands_->vacateIf(band, bandOf(ahead) != band);
-        }
         const auto place = lastOf_.find(priorityOf(item));
         auto& entry = *lastOf_.at(place);
         if (entry.item != &item) return;

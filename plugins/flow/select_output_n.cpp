@@ -92,8 +92,11 @@ private:
 
     double draw(const std::vector<double>& cumulative) {
         const double share = random_.uniform() * cumulative.back();
-        return static_cast<double>(std::upper_bound(cumulative.begin(), cumulative.end() - 1, share) -
-                                   cumulative.begin() + 1);
+        // std::upper_bound would take a branch at each step, and guess half of them wrongly.
+        std::size_t exit = 0;
+        for (std::size_t size = cumulative.size(); size > 1; size -= size / 2)
+            exit += size / 2 * static_cast<std::size_t>(cumulative[exit + size / 2 - 1] <= share);
+        return static_cast<double>(static_cast<std::int64_t>(exit) + 1);
     }
 
     PortArray<Output> exits_{*this};

@@ -146,7 +146,7 @@ void Pool::takeBack(Share& share, double quantity) {
 
 void Pool::takeAll(Share& share) {
     if (rarely(!share.linked())) return;
-    if (share.terms.policy != WhenPreempted::Never) ranking_->forget(share);
+    if (share.terms.policy != WhenPreempted::Never) ranking_->forgetAny(share);
     share.unlink();
     changeHeld(share, -std::exchange(share.quantity, 0));
 }

@@ -70,7 +70,7 @@ TEST(Ranking, AgreesWithAStableSort) {
             const bool drains = step % 2000 >= 1500 && !chain.empty();
             Ranked& item = drains ? chain.front() : items[random.below(step % 2000 < 200 ? 4 : items.size())];
             if (item.linked()) {
-                ranking.forget(item);
+                step % 2 == 0 ? ranking.forget(item) : ranking.forgetAny(item);
                 item.unlink();
                 std::erase(expected, &item);
             } else {
