@@ -36,12 +36,12 @@ void EventQueue::reserveNear(std::size_t count) {
     setFloor();
 }
 
-EventQueue::Bucket EventQueue::extended(Chunk* full) {
+void EventQueue::extend(Bucket& bucket) {
     Chunk* chunk = spareChunks_ != nullptr ? std::exchange(spareChunks_, spareChunks_->older)
                                            : new (chunks_.allocate(sizeof(Chunk), alignof(Chunk))) Chunk;
-    chunk->older = full;
+    chunk->older = bucket.newest;
     prefetch<0, 65>(spareChunks_);
-    return {chunk->events.data(), chunk->events.data() + Chunk::capacity, chunk};
+    bucket = {chunk->events.data(), chunk->events.data() + Chunk::capacity, chunk};
 }
 
 std::uint64_t EventQueue::extendWith(Bucket& bucket, Instant instant, std::uint64_t order, Handler* handler,
@@ -260,22 +260,6 @@ void EventQueue::cancel(std::uint64_t order) {
     if (rarely(++cancellations_ > 2 * size() + 64)) sweep();
 }
 
-/// Which they are is hard to predict, so this takes no branch on it.
-void EventQueue::dropCancelled(Bucket& bucket) {
-    Bucket kept;
-    drain(bucket, [&](const Event& event) {
-        if (rarely(kept.end == kept.limit)) kept = extended(kept.newest);
-        const auto gone = static_cast<std::size_t>(isCancelled(event));
-        *kept.end = event;
-        kept.end += 1 - gone;
-    });
-    if (Chunk* unused = kept.newest; unused != nullptr && kept.end == unused->events.data()) {
-        Chunk* full = std::exchange(unused->older, std::exchange(spareChunks_, unused));
-        kept = full != nullptr ? Bucket{full->events.end(), full->events.end(), full} : Bucket{};
-    }
-    bucket = kept;
-}
-
 /// Comes after twice as many cancellations as there are events, so they cannot pile up and each costs little.
 void EventQueue::sweep() {
     if (cancelledInside_ != 0) {
@@ -284,7 +268,11 @@ void EventQueue::sweep() {
         std::erase_if(late_, gone);
         std::make_heap(late_.begin(), late_.end(), later);
         for (Rung* rung = rungs_.data(); rung != rungsEnd_; ++rung) {
-            for (Bucket& bucket : rung->buckets) dropCancelled(bucket);
+            for (Bucket& bucket : rung->buckets) {
+                drain(bucket, [&](const Event& event) {
+                    if (!gone(event)) append(bucket, event);
+                });
+            }
         }
     }
     cancelled_.clear();

@@ -82,7 +82,8 @@ private:
 
     /// Buckets are lists of chunks from one pool, so memory follows the number of events and not their history.
     struct alignas(64) Chunk {
-        static constexpr std::size_t capacity = 33;  ///< An odd number of cache lines spreads the buckets over the cache.
+        static constexpr std::size_t capacity =
+            33;  ///< An odd number of cache lines spreads the buckets over the cache.
         Chunk* older;
         alignas(sizeof(Event)) std::array<Event, capacity> events;
     };
@@ -106,7 +107,7 @@ private:
     };
 
     [[gnu::always_inline]] void append(Bucket& bucket, const Event& event) {
-        if (rarely(bucket.end == bucket.limit)) bucket = extended(bucket.newest);
+        if (rarely(bucket.end == bucket.limit)) extend(bucket);
         *bucket.end++ = event;
     }
 
@@ -118,7 +119,7 @@ private:
 
     template <class Visit>
     void drain(Bucket& bucket, Visit visit);
-    Bucket extended(Chunk* full);
+    void extend(Bucket& bucket);
     [[gnu::noinline]] std::uint64_t extendWith(Bucket& bucket, Instant instant, std::uint64_t order, Handler* handler,
                                                std::uint64_t payload);
     void setFloor() { floor_ = near_.data() + (!late_.empty() ? near_.size() : rungsEnd_ != rungs_.data() ? 1 : 0); }
@@ -132,7 +133,6 @@ private:
     void prefetchNear() const;
     [[nodiscard]] bool isCancelled(const Event& event) const { return cancelled_.contains(event.order); }
     [[gnu::noinline]] void sweep();
-    void dropCancelled(Bucket& bucket);
 
     Event* top_ = nullptr;       ///< The last element of near_ in use: the first event.
     Event* shortEnd_ = nullptr;  ///< Below this, an insertion cannot be slow.

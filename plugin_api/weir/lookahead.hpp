@@ -23,7 +23,7 @@ public:
         const Joiner earlier =
             std::exchange(recent_->joiners[band * distance + recent_->joined[band]++ % distance], {&agent, agent.id()});
         // Its memory may be that of another waiting agent by now, whose own hint must stay.
-        (earlier.agent->id() == earlier.id ? *earlier.agent : agent).stay.follower = &agent;
+        if (earlier.agent->id() == earlier.id) earlier.agent->stay.follower = &agent;
     }
 
     /// The agent is still in the line.
@@ -35,7 +35,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t distance = 8;
+    static constexpr std::size_t distance = 16;
 
     struct Joiner {
         Agent* agent;
