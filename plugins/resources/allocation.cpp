@@ -34,7 +34,7 @@ Feasibility feasibilityOf(NeedSet needs, const Terms& terms) {
     const Demand* best = nullptr;
     for (const Demand& demand : pool.demands) {
         const Request& head = demand.head();
-        if (!head.before(limit) || feasibilityOf(demand.needs, head) == Feasibility::No) continue;
+        if (!head.before(limit) || feasibilityOf(demand.lane->needs, head) == Feasibility::No) continue;
         best = &demand;
         limit = Request::precedenceOf(head);
     }
@@ -57,9 +57,10 @@ struct Choice {
 };
 
 /// The first alternative that is free or, failing that, the first that preemption can free.
-Choice chooseSet(std::span<const Need> needs, const Terms& terms) {
+template <class ForAnySet>
+Choice chooseAmong(ForAnySet forAnySet, const Terms& terms) {
     Choice choice;
-    anySet(needs, [&](NeedSet set) {
+    forAnySet([&](NeedSet set) {
         const Feasibility feasibility = feasibilityOf(set, terms);
         if (feasibility == Feasibility::No) return false;
         if (rivalFor(set, terms) != nullptr) return !(choice.gaveWay = true);
@@ -67,6 +68,17 @@ Choice chooseSet(std::span<const Need> needs, const Terms& terms) {
         return choice.isFree = feasibility == Feasibility::Free;
     });
     return choice;
+}
+
+Choice chooseSet(std::span<const Need> needs, const Terms& terms) {
+    return chooseAmong([needs](auto test) { anySet(needs, test); }, terms);
+}
+
+Choice chooseSet(const Request& waiting) {
+    const auto forAnySet = [&](auto test) {
+        waiting.anyAlternative([&](const Request& each) { return test(each.lane->needs); });
+    };
+    return chooseAmong(forAnySet, waiting);
 }
 
 void makeRoom(NeedSet needs, const Terms& terms) {
@@ -155,14 +167,15 @@ void serve(Request& request, const Needs& needs, Reconsider reconsider) {
 [[gnu::noinline, gnu::flatten]] void serveAmongRivals(Pool& pool) {
     const Demand* demand = firstServable(pool, Precedence::last());
     if (demand == nullptr) return;
-    while (const Demand* rival = demand->needs.size() > 1 ? rivalFor(demand->needs, demand->head()) : nullptr)
+    while (const Demand* rival =
+               demand->lane->needs.size() > 1 ? rivalFor(demand->lane->needs, demand->head()) : nullptr)
         demand = rival;
-    Request& request = demand->head();
-    const NeedSet all = demand->lane->needs;
-    const NeedSet chosen = demand->needs.size() == all.size() ? all : chooseSet(all, request).needs;
+    Request* const original = demand->head().original;
+    Request& request = original != nullptr ? *original : demand->head();
+    const NeedSet chosen = original != nullptr ? chooseSet(request).needs : NeedSet(request.lane->needs);
     pool.wake();
     if (request.preempts) makeRoom(chosen, request);
-    serve(request, chosen, [&request] { reconsiderPools(*request.lane); });
+    serve(request, chosen, [&request] { reconsiderPools(request); });
 }
 
 }  // namespace
@@ -212,12 +225,12 @@ bool isFeasible(std::span<const Need> needs, const Terms& terms) {
     if (rarely(pool.demands.empty())) return;
     const Demand* first = pool.demands.data();
     for (const Demand& demand : std::span(pool.demands).subspan(1))
-        first = demand.head().surelyBefore(first->head()) ? &demand : first;
+        first = demand.head().beforeWithoutBranch(first->head()) ? &demand : first;
     Request& head = first->head();
     if (rarely(!head.waiting())) return;
     // The first of all has no rival, and nothing is reserved against it.
-    if (!(first->quantityIfAll <= pool.free())) return serveAmongRivals(pool);
-    serve(head, Need{&pool, first->quantity}, [&] { pool.reconsiderBelow(head.priority); });
+    if (!(first->quantityIfAll <= pool.free()) || rarely(head.original != nullptr)) return serveAmongRivals(pool);
+    serve(head, Need{&pool, first->quantity}, [&] { pool.reconsiderUpTo(head.priority); });
 }
 
 [[gnu::noinline, gnu::flatten]] void evict(Share& victim, double quantity, bool working) {
@@ -231,7 +244,7 @@ bool isFeasible(std::span<const Need> needs, const Terms& terms) {
     victim.debt += taken;
     const auto isOther = [&victim](const Share& share) { return &share != &victim; };
     if (agent.attachments.findIf<Share>(isOther) != nullptr) return static_cast<void>(askBack(victim.terms));
-    const Need need{victim.pool, victim.debt, false};
+    const Need need{victim.pool, victim.debt};
     enqueue(victim.terms, {&need, 1});
 }
 

@@ -17,8 +17,6 @@ struct Need {
     Pool* pool;  ///< Null once the pool has been removed.
     double quantity;
     bool endsSet = true;
-
-    bool operator==(const Need&) const = default;
 };
 using NeedSet = std::span<const Need>;
 
@@ -60,8 +58,8 @@ struct Precedence {
     [[nodiscard]] bool before(const Precedence& other) const {
         return priority > other.priority || (priority >= other.priority && turn < other.turn);
     }
-    /// The same without a branch, for where the answer is hard to predict.
-    [[nodiscard]] bool surelyBefore(const Precedence& other) const {
+    /// For where the answer is hard to predict.
+    [[nodiscard]] bool beforeWithoutBranch(const Precedence& other) const {
         return static_cast<int>(priority > other.priority) + static_cast<int>(priority >= other.priority) +
                    static_cast<int>(turn < other.turn) >
                1;
@@ -87,7 +85,7 @@ inline Precedence newPrecedence(Context& context, double priority) {
     return {priority, context.nextSerial() + Precedence::unserved};
 }
 
-/// It is in a lane while it waits.
+/// It is in a lane while it waits, and has a copy in another for each further alternative.
 struct Request : Link, Terms {
     Request() = default;                                    // NOLINT(*-member-init): it has no terms until it is made
     explicit Request(const Terms& terms) { adopt(terms); }  // NOLINT(*-member-init): adopt() sets them
@@ -104,7 +102,17 @@ struct Request : Link, Terms {
     }
     [[nodiscard]] bool waiting() const { return linked(); }
 
-    Lane* lane;  ///< While it waits.
+    /// Calls `test` for this and the copies that follow it, until it holds.
+    template <class Test>
+    bool anyAlternative(Test test) const {
+        const Request* each = this;
+        while (each != nullptr && !test(*each)) each = each->nextCopy;
+        return each != nullptr;
+    }
+
+    Lane* lane;                   ///< While it waits.
+    Request* original = nullptr;  ///< Null unless there are copies.
+    Request* nextCopy = nullptr;
 };
 
 }  // namespace weir::resources

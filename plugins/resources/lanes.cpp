@@ -9,20 +9,17 @@ namespace {
 
 constexpr std::size_t mostLingering = 4;
 
-[[gnu::noinline]] Lane& openLane(std::span<const Need> needs, const Terms& terms) {
+[[gnu::noinline]] Lane& openLane(NeedSet needs, const Terms& terms) {
     Context& context = needs[0].pool->context();
     Lane& lane = *context.memory().make<Lane>(context);
     needs[0].pool->lanes().open.pushBack(lane);
     lane.needs.assign(needs.begin(), needs.end());
     lane.lingers =
         std::ranges::all_of(needs, [](const Need& need) { return need.pool->demands.size() < mostLingering; });
-    anySet(lane.needs, [&](NeedSet set) {
-        for (const Need& need : set) {
-            const double quantityIfAll = isSingle(needs) ? need.quantity : missing;
-            need.pool->addDemand({&lane, set, need.quantity, quantityIfAll, terms.preempts, terms.resumes()});
-        }
-        return false;
-    });
+    for (const Need& need : needs) {
+        const double quantityIfAll = isSingle(needs) ? need.quantity : missing;
+        need.pool->addDemand({&lane, need.quantity, quantityIfAll, terms.preempts, terms.resumes()});
+    }
     return lane;
 }
 
@@ -36,18 +33,18 @@ constexpr std::size_t mostLingering = 4;
     lane.context->memory().discard(&lane);
 }
 
-Lane& laneFor(std::span<const Need> needs, const Terms& terms) {
+Lane& laneFor(NeedSet needs, const Terms& terms) {
+    const auto same = [](const Need& a, const Need& b) { return a.pool == b.pool && a.quantity == b.quantity; };
     for (const Demand& demand : needs[0].pool->demands) {
         if (demand.resumes != terms.resumes() || demand.preempts != terms.preempts) continue;
-        if (isSingle(needs) ? demand.quantityIfAll == needs[0].quantity : std::ranges::equal(needs, demand.lane->needs))
+        if (isSingle(needs) ? demand.quantityIfAll == needs[0].quantity
+                            : std::ranges::equal(needs, demand.lane->needs, same))
             return *demand.lane;
     }
     return openLane(needs, terms);
 }
 
-}  // namespace
-
-void enqueue(Request& request, std::span<const Need> needs) {
+void joinLane(Request& request, NeedSet needs) {
     Lane& lane = *(request.lane = &laneFor(needs, request));
     // Whoever has just lost units usually goes first, and this takes no branch on whether anybody else waits.
     if (request.resumes() && request.before(*lane.head)) {
@@ -58,7 +55,7 @@ void enqueue(Request& request, std::span<const Need> needs) {
     lane.head = &lane.requests.front();
 }
 
-void dequeue(Request& request) {
+void leaveLane(Request& request) {
     Lane& lane = *request.lane;
     lane.ranking.forget(request);
     request.unlink();
@@ -66,31 +63,67 @@ void dequeue(Request& request) {
     if (rarely(!lane.lingers) && lane.requests.empty()) closeLane(lane);
 }
 
+[[gnu::noinline, gnu::flatten]] void joinLanes(Request& request, std::span<const Need> needs) {
+    Request* last = nullptr;
+    anySet(needs, [&](NeedSet set) {
+        last =
+            last == nullptr
+                ? &request
+                : (last->nextCopy = request.lane->context->memory().make<Request>(static_cast<const Terms&>(request)));
+        last->original = set.size() < needs.size() ? &request : nullptr;
+        return joinLane(*last, set), false;
+    });
+}
+
+[[gnu::noinline, gnu::flatten]] void dropCopies(Request& request) {
+    request.original = nullptr;
+    for (Request* copy = std::exchange(request.nextCopy, nullptr); copy != nullptr;) {
+        leaveLane(*copy);
+        request.lane->context->memory().discard(std::exchange(copy, copy->nextCopy));
+    }
+}
+
+}  // namespace
+
+void enqueue(Request& request, std::span<const Need> needs) {
+    needs.size() == 1 ? joinLane(request, needs) : joinLanes(request, needs);
+}
+
+void dequeue(Request& request) {
+    if (rarely(request.nextCopy != nullptr)) dropCopies(request);
+    leaveLane(request);
+}
+
 void reassign(Request& request, Agent& agent, Precedence precedence) {
-    Lane& lane = *request.lane;
-    request.agent = &agent;
-    lane.ranking.change(request, [&] { request.priority = precedence.priority, request.turn = precedence.turn; });
-    lane.head = &lane.requests.front();
+    for (Request* each = &request; each != nullptr; each = each->nextCopy) {
+        Lane& lane = *each->lane;
+        each->agent = &agent;
+        lane.ranking.change(*each, [&] { each->priority = precedence.priority, each->turn = precedence.turn; });
+        lane.head = &lane.requests.front();
+    }
 }
 
 void stepAside(const Request& request) {
-    if (request.lane->head == &request && !request.lane->context->closing()) reconsiderPools(*request.lane);
+    const auto isHead = [](const Request& each) { return each.lane->head == &each; };
+    if (request.anyAlternative(isHead) && !request.lane->context->closing()) reconsiderPools(request);
 }
 
 void cancel(Request& request) {
     if (request.waiting()) stepAside(request), dequeue(request);
 }
 
-[[gnu::noinline]] void reconsiderPools(const Lane& lane) {
-    for (const Need& need : lane.needs) {
-        if (need.pool != nullptr) need.pool->reconsider();
-    }
+[[gnu::noinline, gnu::flatten]] void reconsiderPools(const Request& request) {
+    request.anyAlternative([](const Request& each) {
+        for (const Need& need : each.lane->needs) {
+            if (need.pool != nullptr) need.pool->reconsider();
+        }
+        return false;
+    });
 }
 
 void forgetPool(Pool& pool) {
-    while (!pool.demands.empty()) {
-        Lane& lane = *pool.demands.back().lane;
-        std::erase_if(pool.demands, [&lane](const Demand& demand) { return demand.lane == &lane; });
+    for (const Demand& demand : std::exchange(pool.demands, {})) {
+        Lane& lane = *demand.lane;
         for (Need& need : lane.needs) need.pool = need.pool == &pool ? nullptr : need.pool;
         lane.lingers = false;
         if (lane.requests.empty()) closeLane(lane);

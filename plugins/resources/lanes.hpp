@@ -18,8 +18,8 @@ struct Lane : Link {
 
     Request* head = &nobody;
     Context* context;
-    std::pmr::vector<Need> needs;  ///< All the alternatives.
-    bool lingers = false;          ///< Whether it stays open while it is empty, as the first few of a pool do.
+    std::pmr::vector<Need> needs;
+    bool lingers = false;  ///< Whether it stays open while it is empty, as the first few of a pool do.
     Chain<Request> requests;
     Ranking<Request, Request::precedenceOf> ranking;
     Request nobody{{Precedence::last(), nullptr, nullptr, WhenPreempted::Never, false}};
@@ -38,20 +38,20 @@ public:
     Chain<Lane> open;
 };
 
-/// One alternative of a lane, as a pool in it sees it.
+/// A lane, as one of its pools sees it.
 struct Demand {
     [[nodiscard]] Request& head() const { return *lane->head; }
 
     Lane* lane;
-    NeedSet needs;
     double quantity;       ///< Of this pool.
     double quantityIfAll;  ///< The same if the lane's needs are single, or else missing.
     bool preempts;
     bool resumes;
 };
 
+/// Puts the request into a lane for each of its alternatives.
 void enqueue(Request& request, std::span<const Need> needs);
-/// Takes a waiting request out of its lane. Unless it has been served, call stepAside() first.
+/// Takes a waiting request out of them. Unless it has been served, call stepAside() first.
 void dequeue(Request& request);
 /// Has a waiting request stand for another agent, which wants the same. The same holds for stepAside().
 void reassign(Request& request, Agent& agent, Precedence precedence);
@@ -60,7 +60,8 @@ void stepAside(const Request& request);
 /// Withdraws the request, if it waits.
 void cancel(Request& request);
 
-void reconsiderPools(const Lane& lane);
+/// Those of all its alternatives.
+void reconsiderPools(const Request& request);
 /// The pool is being removed.
 void forgetPool(Pool& pool);
 

@@ -251,7 +251,7 @@ bool Pool::hasHopefulWaiter() const {
                    !needsSuspended(other.quantity, other.head().agent);
         };
         return demand.quantity > availableTo(*this, demand.head()) && anyMatters(*demand.lane) &&
-               std::ranges::none_of(demand.needs, hopeless) &&
+               std::ranges::none_of(demand.lane->needs, hopeless) &&
                (allowsOvertaking() || std::ranges::none_of(demands, barsWay));
     });
 }

@@ -74,6 +74,7 @@ public:
 
     [[nodiscard]] Lanes& lanes() const { return *lanes_; }
     void addDemand(const Demand& demand);
+    /// It takes no branch on which lane has one.
     [[nodiscard]] bool hasWaiters() const {
         std::uint64_t turns = Precedence::last().turn;
         for (const Demand& demand : demands) turns &= demand.head().turn;
@@ -91,16 +92,16 @@ public:
     void wake() {
         if (free_ > 0 ? hasWaiters() : everPreempted_ && hasVictimForWaiter()) dispatchSoon();
     }
-    /// The same after a grant to a request that no waiter comes before, which seldom needs a look at the waiters.
-    void reconsiderBelow(double priority) {
-        changed();
-        if (free_ > 0 || (everPreempted_ && !evictable_.empty() && rarely(evictable_.back().terms.priority < priority)))
-            wake();
-    }
     /// The same, and also tells the blocks that have no room to wait and so watch the pool.
     void reconsider() {
         changed();
         wake();
+    }
+    /// The same if no waiter's priority is above this, which seldom needs a look at them.
+    void reconsiderUpTo(double priority) {
+        changed();
+        if (free_ > 0 || (everPreempted_ && !evictable_.empty() && rarely(evictable_.back().terms.priority < priority)))
+            wake();
     }
     /// Whether repairs and coming shifts could serve a request that is short of this pool's units.
     [[nodiscard]] bool hasHopefulWaiter() const;
@@ -154,7 +155,7 @@ private:
     double held_ = 0;
     double free_ = 0;
     std::unique_ptr<Units> units_;
-    bool everPreempted_ = false;  ///< Whether a request that preempts has ever had to wait.
+    bool everPreempted_ = false;  ///< Whether a request that preempts has ever waited here.
     Lanes* lanes_ = nullptr;
     Chain<Share> evictable_;  ///< The next victim is last.
     Chain<Share> secure_;

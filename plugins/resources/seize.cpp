@@ -243,10 +243,13 @@ void Seize::remark(std::vector<std::string>& remarks, bool ranOutOfEvents) const
     WaitingBlock::remark(remarks, ranOutOfEvents);
     if (!ranOutOfEvents || line_.agents().empty()) return;
     std::string pools;
-    for (const char* joint = ""; const Need& need : line_.requestOf(line_.agents().front()).lane->needs) {
-        pools += concat(std::exchange(joint, need.endsSet ? " or " : " and "),
-                        need.pool != nullptr ? need.pool->path() : "a pool that has been removed");
-    }
+    line_.requestOf(line_.agents().front()).anyAlternative([&pools](const Request& each) {
+        for (const char* joint = pools.empty() ? "" : " or "; const Need& need : each.lane->needs) {
+            pools += concat(std::exchange(joint, " and "),
+                            need.pool != nullptr ? need.pool->path() : "a pool that has been removed");
+        }
+        return false;
+    });
     remarks.push_back(stuck(line_.agents(), "units of " + pools));
 }
 
@@ -257,10 +260,13 @@ void Seize::addDependencies(std::vector<Dependency>& dependencies) const {
     for (const Agent& agent : line_.agents()) {
         // The first in line speaks for those that hold nothing, and so are in no circle themselves.
         if (agent.attachments.find<Share>() == nullptr && &agent != line_.agents().first()) continue;
-        for (const Need& need : line_.requestOf(agent).lane->needs) {
-            if (need.pool != nullptr && need.quantity > need.pool->free())
-                dependencies.push_back({Dependency::Form::ForUnits, &agent, need.pool});
-        }
+        line_.requestOf(agent).anyAlternative([&](const Request& each) {
+            for (const Need& need : each.lane->needs) {
+                if (need.pool != nullptr && need.quantity > need.pool->free())
+                    dependencies.push_back({Dependency::Form::ForUnits, &agent, need.pool});
+            }
+            return false;
+        });
     }
 }
 

@@ -34,7 +34,7 @@ def main() -> None:
             peers[name] = shlex.split(command)
         costs = time_core(weir, peers, options.peers)
         if not options.core:
-            survey(weir, costs, options.only)
+            survey(weir, options.only)
         if not options.core and not options.only:
             time_features(weir, costs["mm1"], options.build / "tests", options.peers)
 

@@ -48,7 +48,7 @@ def routing() -> Iterator[Case]:
 def grouping() -> Iterator[Case]:
     for size in (5, MANY):
         batching = {"b": block("Batch", batchSize=size), "u": block("Unbatch")}
-        yield Case(f"Batch and Unbatch of {size:,}", flow(batching, "s -> b -> u -> k"))
+        yield Case(f"Batch and Unbatch of {size:,}", flow(batching, "s -> b -> u -> k"), ends=flow({}, "s -> k"))
     yield Case("Split and Combine", flow({"x": block("Split"), "c": block("Combine")}, "s -> x -> c.in1", "x.outCopy -> c.in2", "c -> k"))
     second = {"t": block("Source", rate=0.9, maxArrivals=COUNT)}
     inputs = ("s -> m.in1", "t -> m.in2")

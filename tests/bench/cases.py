@@ -20,6 +20,8 @@ class Case:
     target: float = 2
     less: Json | None = None
     """A model whose time is taken off."""
+    ends: Json | None = None
+    """Its Source and Sink alone. A `line` visit has next to nothing of those, so the figure is also given without them."""
 
 
 def block(kind: str, **parameters: object) -> Json:
@@ -45,8 +47,9 @@ def alone_and_crowded(name: str, blocks: Json, *links: str, patient: str = "") -
         return blocks | ({patient: {**blocks[patient], "timeout": f"exponential(mean={mean})"}} if patient else {})
 
     leaving = [f"{patient}.outTimeout -> k"] if patient else []
-    yield Case(name, flow(patience(5), *links, *leaving))
-    yield Case(f"{name}, 100,000 waiting", crowded(patience(10 * MANY), *links, *leaving, rate=1.1 if patient else 1))
+    crowd = crowded(patience(10 * MANY), *links, *leaving, rate=1.1 if patient else 1)
+    yield Case(name, flow(patience(5), *links, *leaving), ends=flow({}, "s -> k"))
+    yield Case(f"{name}, 100,000 waiting", crowd, ends=crowded({}, "s -> k"))
 
 
 def station(**more: object) -> Json:

@@ -37,6 +37,15 @@ def shared_pools() -> Iterator[Case]:
         yield from alone_and_crowded(f"{count:,} Services on one pool", blocks, "s -> o", *(f"o.out{at + 1} -> w{at} -> k" for at in range(count)))
 
 
+def own_or_shared() -> Iterator[Case]:
+    """Each agent wants its own one of many pools, or else the one that all share."""
+    either = [[{"pool": "doctors[agent.own].p"}], [{"pool": "p"}]]
+    blocks = {"doctors": block("Doctor", count=100), "p": block("ResourcePool", capacity=20), "w": block("Service", delayTime=SERVE, resourceSets=either)}
+    source = {"rate": 110, "onAtExit": "agent.own = uniformInt(0, 99)"}
+    types = {"Doctor": {"blocks": {"p": service()["p"]}}}
+    yield Case("Service from its own or a shared pool", flow(blocks, "s -> w -> k", source=source, attributes={"own": 0}, agentTypes=types))
+
+
 def line_of(name: str, crowd: int, **options: object) -> Case:
     """Whoever gives up goes on to the next station. A crowd is shared among the stations, and the arrivals keep it up."""
     rate = SERVERS * (1.1 if "timeout" in options else 1) if crowd else SERVERS * 0.9
@@ -61,5 +70,5 @@ def lines() -> Iterator[Case]:
 
 
 def resource_cases() -> Iterator[Case]:
-    for group in (one_server, shared_pools, lines):
+    for group in (one_server, shared_pools, own_or_shared, lines):
         yield from group()

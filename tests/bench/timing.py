@@ -36,7 +36,7 @@ def timed(command: list[str], repeats: int) -> Timing:
 
 
 def show(name: str, figure: float, unit: str, target: float = math.inf) -> None:
-    print(f"{name:48} {figure:7.2f} {unit:26}" + (f" target {target}" if target < math.inf else ""), flush=True)
+    print(f"{name:50} {figure:7.2f} {unit:26}" + (f" target {target}" if target < math.inf else ""), flush=True)
 
 
 @dataclass

@@ -71,7 +71,7 @@ private:
     /// The pools allow overtaking, so any free unit is one that a request may take.
     static bool couldBeServed(const resources::Request& request) {
         const auto isFree = [](const resources::Need& need) { return need.quantity <= need.pool->idle(); };
-        return resources::anySet(request.lane->needs, [&](auto set) { return std::ranges::all_of(set, isFree); });
+        return request.anyAlternative([&](const auto& each) { return std::ranges::all_of(each.lane->needs, isFree); });
     }
 
     /// The time that agents spent in a block is the area under its length.
@@ -153,9 +153,10 @@ TEST(RandomWorkshops, FinishEveryJob) {
             concat(either(R"("stopTime": 1e4, )", ""), R"("blocks": {)", blocks,
                    R"x("s": {"type": "Source", "rate": 0.4, "maxArrivals": 100},
             "k": {"type": "Sink"}, "w": {"type": "Service", "delayTime": "uniform(0, 4)", "priority": "uniformInt(0, 3)",
-            "resourceSets": [[{"pool": "a", "quantity": "uniformInt(0, 4)"}, {"pool": "b", "quantity": ")x",
+            "resourceSets": [[{"pool": "a", "quantity": ")x",
+                   either("uniformInt(0, 4)", "2"), R"("}, {"pool": "b", "quantity": ")",
                    either("uniformInt(0, 4)", "0"), R"("}])", either(R"(, [{"pool": "b", "quantity": 3}])", ""),
-                   R"(], "preempt": ")", either("randomTrue(0.5)", "false"),
+                   R"(], "preempt": ")", either("randomTrue(0.5)", either("true", "false")),
                    R"x("}}, "connections": ["s -> w -> k"], "outputs": {"done": "k.count()"})x");
         EXPECT_EQ(resultOf(members).output("done"), 100) << "seed " << seed << ":\n" << members;
     }

@@ -272,6 +272,35 @@ TEST(Pool, ACapacityThatCouldNotFollowItsScheduleIsRefused) {
     }
 }
 
+TEST(Service, BlocksThatShareAPoolAreServedInTheOrderOfAsking) {
+    // Agents 1 to 7 come in turn to three blocks, and agent 2 gives up at the head of its block's line.
+    const std::string work =
+        R"({"type": "Service", "pool": "p", "delayTime": 10, "timeout": "agent.id == 2 ? 7 : 99"})";
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 1, 2, 3, 4, 5, 6") +
+                               concat(R"("o": {"type": "SelectOutputN", "exitNumber": "agent.id % 3 + 1"}, "a": )",
+                                      work, R"(, "b": )", work, R"(, "c": )", work, lostSink),
+                           R"("s -> o", "o.out1 -> a -> done", "o.out2 -> b -> done", "o.out3 -> c -> done",
+                              "a.outTimeout -> lost", "b.outTimeout -> lost", "c.outTimeout -> lost")")),
+              "8 lost 2|10 1|20 3|30 4|40 5|50 6|60 7");
+}
+
+TEST(Service, ListsThoseAtWorkAndThenThoseWaitingInTheOrderOfService) {
+    EXPECT_EQ(
+        prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 1, 2, 3") + service(R"(, "priority": "agent.id % 2")") +
+                         at(5, "print(w.get(0).id, w.get(1).id, w.get(2).id, w.get(3).id); w.remove(w.get(1))"),
+                     throughService)),
+        "1 3 2 4|10 1|20 2|30 4");
+}
+
+TEST(Service, WaitersTakeAnotherSetWhenAPoolIsRemoved) {
+    EXPECT_EQ(prints(R"("agentTypes": {"Cell": {"blocks": {"p": {"type": "ResourcePool", "capacity": 0}}}}, )" +
+                     chart(poolOf(R"("capacity": 1)") + arrivals("0, 1, 2") + R"("cells": {"type": "Cell", "count": 1},
+                        "w": {"type": "Service", "delayTime": 10, "resourceSets": [[{"pool": "cells[0].p"}], [{"pool": "p"}]]})" +
+                               at(5, "cells.remove(cells[0])"),
+                           throughService)),
+              "10 1|20 2|30 3");
+}
+
 TEST(Service, ServesALongLineInOrderOfPriorityAndArrival) {
     const RunResult result =
         resultOf(R"x("attributes": {"rank": 0}, "variables": {"last": -1e9, "wrong": 0}, "onStartup": "s.inject(5000)",
