@@ -274,9 +274,11 @@ void AgentTree::announceEnd(Agent& top) {
     };
     announce(top);
     std::vector<Value> unplaced;
-    forEachCell([&unplaced](Agent& agent) {
-        if (agent.assembled_ && agent.place_ == nullptr) unplaced.emplace_back(&agent);
-    }, plan_->plain);
+    forEachCell(
+        [&unplaced](Agent& agent) {
+            if (agent.assembled_ && agent.place_ == nullptr) unplaced.emplace_back(&agent);
+        },
+        plan_->plain);
     for (const Value& agent : unplaced) announce(*agent.pointer<Agent>());
 }
 
@@ -347,9 +349,11 @@ void AgentTree::forEachBlock(Agent& top, const std::function<void(Block&)>& visi
     walk(top);
     constexpr std::size_t plainAndTop = 2;
     if (plan_->types.size() == plainAndTop) return;
-    forEachCell([&](Agent& agent) {
-        if (agent.place_ == nullptr && &agent != &top) walk(agent);
-    }, plan_->plain);
+    forEachCell(
+        [&](Agent& agent) {
+            if (agent.place_ == nullptr && &agent != &top) walk(agent);
+        },
+        plan_->plain);
 }
 
 }  // namespace weir

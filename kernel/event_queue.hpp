@@ -82,8 +82,8 @@ private:
 
     /// Buckets are lists of chunks from one pool, so memory follows the number of events and not their history.
     struct alignas(64) Chunk {
-        static constexpr std::size_t capacity =
-            33;  ///< An odd number of cache lines spreads the buckets over the cache.
+        /// It makes an odd number of cache lines, which spreads the buckets over the cache.
+        static constexpr std::size_t capacity = 33;
         Chunk* older;
         alignas(sizeof(Event)) std::array<Event, capacity> events;
     };

@@ -35,7 +35,8 @@ public:
 
     /// Keeps room for as many again.
     void clear() {
-        if (words_.size() > std::max(leastSize, 16 * used_)) replaceWords(std::max(leastSize, std::bit_ceil(4 * used_)));
+        if (words_.size() > std::max(leastSize, 16 * used_))
+            replaceWords(std::max(leastSize, std::bit_ceil(4 * used_)));
         std::ranges::fill(words_, Word{});
         used_ = pastHighest_ = 0;
     }

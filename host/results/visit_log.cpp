@@ -92,7 +92,8 @@ void VisitLog::left(const Move& move) {
     }
     const Agent::Stay& stay = move.agent.stay;
     const double now = move.block.now();
-    add({move.agent, move.block, stay.holder == &move.block ? stay.enteredAt : now, move.agent.startedAt, now, *outcome});
+    add({move.agent, move.block, stay.holder == &move.block ? stay.enteredAt : now, move.agent.startedAt, now,
+         *outcome});
 }
 
 void VisitLog::end(Run& run) {

@@ -156,8 +156,8 @@ public:
         Holder* holder = nullptr;
         double enteredAt = 0;
         Ticket ticket = Ticket::None;    ///< The end of its delay, or its timeout.
-        double due = 0;                  ///< When its work ends, or its turn in a line for units.
-        double figure = 0;               ///< Its priority in a queue, or the whole length of its work.
+        double due = 0;                  ///< When its work ends, or the bits of its turn in a line for units.
+        double figure = 0;               ///< Its priority while it waits, or the whole length of its work.
         const Link* follower = nullptr;  ///< Only a hint, which any Lookahead may set.
         Attachments notes;               ///< What the blocks ahead remember of its offer, until it moves.
     };

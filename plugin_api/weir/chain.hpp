@@ -72,11 +72,12 @@ public:
     [[nodiscard]] Item* after(const Link& item) const { return itemAt(item.next_); }
     [[nodiscard]] Item* before(const Link& item) const { return itemAt(item.previous_); }
 
-    /// These two take no branch. The second gives the item itself if it is the first.
+    /// Without a branch.
     [[nodiscard]] Item& frontOr(Item& otherwise) const {
         return static_cast<Item&>(*either<Link>(empty(), &otherwise, end_.next_));
     }
 
+    /// Likewise. The first item gives itself.
     [[nodiscard]] Item& beforeOrSelf(Link& item) const {
         return static_cast<Item&>(*either(item.previous_ == &end_, &item, item.previous_));
     }

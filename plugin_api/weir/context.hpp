@@ -71,7 +71,8 @@ public:
     }
     /// The payload is the agent's address. With many events, the agent and its neighbours are fetched in good time.
     [[gnu::always_inline]] Ticket scheduleFor(Agent& agent, Handler& handler, double time, Rank rank) {
-        return scheduleMarked(handler, time, std::bit_cast<std::uint64_t>(&agent), Event::marksOf(rank) | Event::forAgent);
+        return scheduleMarked(handler, time, std::bit_cast<std::uint64_t>(&agent),
+                              Event::marksOf(rank) | Event::forAgent);
     }
     virtual Ticket scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) = 0;
     /// Cancels the event, if the ticket has one, and clears the ticket. The event must not have run.
@@ -188,7 +189,8 @@ protected:
         return !rarely(instantOf(time) < instantOf(now_)) && !rarely(instantOf(time) >= plainUntil_);
     }
     /// `marks` is an order without its tie.
-    [[gnu::always_inline]] Ticket scheduleMarked(Handler& handler, double time, std::uint64_t payload, std::uint64_t marks) {
+    [[gnu::always_inline]] Ticket scheduleMarked(Handler& handler, double time, std::uint64_t payload,
+                                                 std::uint64_t marks) {
         if (rarely(newest_.handler != nullptr) || !isPlain(time)) return enqueue(handler, time, payload, marks);
         const std::uint64_t order = nextOrder(marks);
         newest_.copy({instantOf(time), order, &handler, payload});

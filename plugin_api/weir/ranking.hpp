@@ -38,7 +38,7 @@ public:
     [[gnu::always_inline]] void forget(Item& item) {
         if (!bands_) return;
         if (&item != &chain_->front()) return forgetWithin(item);
-        if (!lastOf_.empty()) return lastOf_.popHighestIf(lastOf_.highest().item == &item);
+        if (!lastOf_.empty()) return forgetIndexed(item);
         const unsigned band = bandOf(item);
         bands_->vacateIf(band, bands_->endsWith(band, item));
     }
@@ -49,7 +49,8 @@ public:
         if (rarely(!lastOf_.empty())) return forgetIndexed(item);
         Item& ahead = chain_->beforeOrSelf(item);
         const unsigned band = bandOf(item);
-        bands_->passEnd(band, item, ahead, static_cast<int>(&ahead != &item) + static_cast<int>(bandOf(ahead) == band) == 2);
+        bands_->passEnd(band, item, ahead,
+                        static_cast<int>(&ahead != &item) + static_cast<int>(bandOf(ahead) == band) == 2);
     }
 
     /// `alter` changes the priority of an item in the chain.
@@ -105,6 +106,7 @@ private:
         }
     }
 
+    /// Out of line, to keep forget() small.
     [[gnu::noinline]] void forgetWithin(Item& item) { forgetAny(item); }
 
     [[gnu::noinline]] void forgetIndexed(Item& item) {

@@ -44,7 +44,7 @@ Feasibility feasibilityOf(NeedSet needs, const Terms& terms) {
 /// Another request that is about to be served from one of these pools, and has the better claim.
 const Demand* rivalFor(NeedSet needs, const Terms& terms) {
     for (const Need& need : needs) {
-        if (need.pool->outranksAll(terms)) continue;
+        if (need.quantity == 0 || need.pool->outranksAll(terms)) continue;
         if (const Demand* rival = firstServable(*need.pool, terms)) return rival;
     }
     return nullptr;
@@ -81,13 +81,19 @@ Choice chooseSet(const Request& waiting) {
     return chooseAmong(forAnySet, waiting);
 }
 
-void makeRoom(NeedSet needs, const Terms& terms) {
+[[gnu::noinline]] void makeRoom(NeedSet needs, const Terms& terms) {
+    // All that must be free is reckoned first: a victim that leaves frees units in other pools, which may look
+    // reserved.
+    std::pmr::vector<Need> wanted(&needs[0].pool->context().memory());
     for (const Need& need : needs) {
+        const double available = availableTo(*need.pool, terms);
+        if (need.quantity > std::max(0.0, available))
+            wanted.push_back({need.pool, need.quantity + need.pool->free() - available});
+    }
+    for (const Need& need : wanted) {
         Pool& pool = *need.pool;
-        const double available = availableTo(pool, terms);
-        if (need.quantity == 0 || available >= need.quantity) continue;
-        const double wanted = need.quantity + pool.free() - available;
-        while (pool.free() < wanted) evict(*pool.nextVictim(terms.priority, terms.agent), wanted - pool.free(), true);
+        while (pool.free() < need.quantity)
+            evict(*pool.nextVictim(terms.priority, terms.agent), need.quantity - pool.free(), true);
     }
 }
 
@@ -205,8 +211,8 @@ bool isFeasible(std::span<const Need> needs, const Terms& terms) {
 
 [[gnu::flatten]] bool tryAcquire(const Need& need, const Terms& terms) {
     Pool& pool = *need.pool;
-    const double shortage = need.quantity - pool.free();
     if (need.quantity > pool.free()) {
+        const double shortage = need.quantity - pool.free();
         Share* victim = terms.preempts ? pool.lowestHolder() : nullptr;
         if (victim == nullptr || victim->terms.priority >= terms.priority) return false;
         const bool suffices = victim->quantity >= shortage && victim->down == 0 && victim->terms.agent != terms.agent;

@@ -18,7 +18,7 @@ bool canAcquire(std::span<const Need> needs, const Terms& terms);
 bool isFeasible(std::span<const Need> needs, const Terms& terms);
 /// Serves a new request at once, or returns false. The caller then has it wait.
 bool tryAcquire(std::span<const Need> needs, const Terms& terms);
-/// The same for some units of one pool, in few steps unless it has rivals or needs several victims.
+/// The same for a need that isSingle(), in few steps unless it has rivals or needs several victims.
 bool tryAcquire(const Need& need, const Terms& terms);
 
 /// Serves one waiting request that involves this pool, if any can be.

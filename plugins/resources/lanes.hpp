@@ -8,8 +8,8 @@
 
 namespace weir::resources {
 
-/// The requests that wait for just the same thing. If its first cannot be served none can, so a pool looks at the
-/// heads of a few lanes, however many wait.
+/// The requests that wait for just the same thing. Nobody in it passes its first, so a pool looks at the heads of a
+/// few lanes, however many wait.
 struct Lane : Link {
     explicit Lane(Context& run) : context(&run), needs(&run.memory()), ranking(requests, run.memory()) {}
 

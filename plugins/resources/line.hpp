@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "lanes.hpp"
+#include "share.hpp"
 #include "weir/lookahead.hpp"
 
 namespace weir::resources {
@@ -29,11 +30,18 @@ public:
         agent.stay.due = std::bit_cast<double>(terms.turn);
         ranking_->insert(agent);
         if (length > longLine) lookahead_.joins(agent, terms.priority);
-        if (rarely(!alike_)) return standAlone(agent, needs, terms);
-        if (&agents_.front() != &agent) return;
-        if (first_.waiting()) return reassign(first_, agent, terms);
-        first_.adopt(terms);
-        enqueue(first_, needs);
+        if (rarely(!alike_)) {
+            standAlone(agent, needs, terms);
+        } else if (&agents_.front() != &agent) {
+            return;
+        } else if (first_.waiting()) {
+            reassign(first_, agent, terms);
+        } else {
+            first_.adopt(terms);
+            enqueue(first_, needs);
+        }
+        // One that needs its own units reserves nothing, and may have taken the place of a head that did.
+        if (rarely(agent.attachments.find<Share>() != nullptr)) reconsiderPools(requestOf(agent));
     }
 
     /// Before leave(), for an agent that has not been served.

@@ -30,7 +30,8 @@ void compareWithSortedSet(Gap gap, std::size_t size, double cancelShare, Key see
     for (std::size_t step = 0; step < 2 * period || !sorted.empty(); ++step) {
         const bool fills = step < 2 * period && step % period < period * 3 / 4 && sorted.size() < size;
         if (random.uniform() < (fills ? 0.8 : step < 2 * period ? 0.3 : 0)) {
-            const std::uint64_t order = (seed % 2 == 0 ? random.below(4) : random() >> 40U) << 32U | Event::tieUnit * (step + 1);
+            const std::uint64_t order =
+                (seed % 2 == 0 ? random.below(4) : random() >> 40U) << 32U | Event::tieUnit * (step + 1);
             const auto& [time, ticket] = issued.emplace_back(now + gap(random), order);
             sorted.emplace(time, ticket);
             queue.push(instantOf(time), ticket, nullptr, ticket + 7);

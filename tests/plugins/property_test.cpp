@@ -92,12 +92,13 @@ private:
     std::vector<Connection> connections_;
 };
 
-/// Has every output offer again. If anything moves, somebody was not woken.
+/// Has every output offer again, and every pool look at its waiters. If anything moves, somebody was not woken.
 void nudge(Context& context) {
     Run::of(context).tree().forEachBlock(context.top(), [](Block& block) {
         forEachOutput(block, [](Output& output, const PortDeclaration& /*port*/, std::size_t /*index*/) {
             if (output.connected()) output.request();
         });
+        if (block.specAs().type->name == "ResourcePool") static_cast<resources::Pool&>(block).dispatchSoon();
     });
 }
 
@@ -116,7 +117,7 @@ TEST(RandomFlowcharts, LoseNothingAndObservingChangesNothing) {
 
 TEST(RandomFlowcharts, NobodyWaitsWhoCouldMove) {
     for (Key seed = 1; seed <= seeds() && !HasFailure(); ++seed) {
-        const std::string members = RandomFlowchart(seed).members();
+        const std::string members = RandomFlowchart(seed, seed % 2 == 0).members();
         Simulation simulation(modelOf(members));
         Engine& engine = simulation.engine();
         engine.start();

@@ -272,6 +272,40 @@ TEST(Pool, ACapacityThatCouldNotFollowItsScheduleIsRefused) {
     }
 }
 
+TEST(Service, ARequestForNoUnitsGivesWayToNobody) {
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 1") + service("") +
+                               R"(, "none": {"type": "Seize", "pool": "p", "quantity": 0})",
+                           R"("s -> w -> none -> done")")),
+              "10 1|20 2");
+}
+
+TEST(Seize, AReservationEndsWhenOneWhoNeedsItsOwnUnitsGoesFirst) {
+    // Agent 1 holds one of three. At 1, agent 2 asks for all, which keeps agent 3 waiting. At 3, agent 1 asks for all
+    // too.
+    EXPECT_EQ(
+        prints(chart(poolOf(R"("capacity": 3)") + arrivals("0, 1, 2") +
+                         R"x("o": {"type": "SelectOutputN", "exitNumber": "agent.id"},
+        "one": {"type": "Seize", "pool": "p"}, "d": {"type": "Delay", "delayTime": 3}, "r": {"type": "Release"},
+        "all": {"type": "Seize", "pool": "p", "quantity": 3, "priority": "agent.id == 1 ? 1 : 0"}, )x" +
+                         service(""),
+                     R"("s -> o", "o.out1 -> one -> d -> all -> r -> done", "o.out2 -> all", "o.out3 -> w -> done")")),
+        "13 3");
+}
+
+TEST(Preemption, TakesFromTwoPoolsWhatOneVictimLeavesInBoth) {
+    // Agent 1 keeps one unit of c, and agent 3 waits for both. Agent 4 takes the other from agent 2, with its unit of
+    // p.
+    const std::string both =
+        R"("resourceSets": [[{"pool": "p"}, {"pool": "c"}]], "whenPreempted": "LEAVE", "preempt": true)";
+    EXPECT_EQ(prints(chart(poolOf(R"("capacity": 1)") + poolOf(R"("capacity": 2)", "c") + arrivals("0, 1, 2, 3") +
+                               R"x("o": {"type": "SelectOutput", "condition": "agent.id % 2 == 1"},
+        "x": {"type": "Service", "pool": "c", "quantity": "agent.id == 1 ? 1 : 2", "priority": 9, "whenPreempted": "NEVER", "delayTime": 20},
+        "y": {"type": "Service", "priority": "agent.id", "delayTime": 10, )x" +
+                               both + "}" + lostSink,
+                           R"("s -> o", "o.outT -> x -> done", "o.outF -> y -> done", "y.outPreempted -> lost")")),
+              "3 lost 2|13 4|20 1|40 3");
+}
+
 TEST(Service, BlocksThatShareAPoolAreServedInTheOrderOfAsking) {
     // Agents 1 to 7 come in turn to three blocks, and agent 2 gives up at the head of its block's line.
     const std::string work =

@@ -11,13 +11,13 @@ namespace weir::test {
 
 class RandomFlowchart {
 public:
-    explicit RandomFlowchart(Key seed) : random_(seed) {
+    explicit RandomFlowchart(Key seed, bool overtaking = true) : random_(seed) {
         add("plan", "Schedule", R"("values": [[0, 3], [7, 1], [11, 0], [13, 2]], "period": 17)");
         add("fitter", "ResourcePool", R"("capacity": 1)");
         for (const char* pool : {"p0", "p1"}) {
             add(pool, "ResourcePool",
                 concat(pick({R"("capacity": 2)", R"("capacity": 4)", R"("schedule": "plan")"}),
-                       pick({"", R"(, "endOfShift": "SUSPEND")"}), R"(, "overtaking": true)"));
+                       pick({"", R"(, "endOfShift": "SUSPEND")"}), overtaking ? R"(, "overtaking": true)" : ""));
             if (random_.uniform() < 0.5) {
                 add(concat("down_", pool), "Downtime",
                     concat(R"("pool": ")", pool,
@@ -116,7 +116,7 @@ private:
 
     std::string seizing(const std::string& from, const std::string& type, const std::string& more) {
         std::string settings =
-            pick({R"("pool": "p0")", R"x("pool": "p1", "quantity": "uniformInt(1, 2)")x",
+            pick({R"("pool": "p0")", R"x("pool": "p1", "quantity": "uniformInt(0, 2)")x",
                   R"("resourceSets": [[{"pool": "p0"}, {"pool": "p1"}], [{"pool": "p1", "quantity": 2}]])"});
         settings += pick({"", R"(, "timeout": 4)", R"(, "queueCapacity": 1)", R"(, "queueCapacity": 0)"});
         settings +=
