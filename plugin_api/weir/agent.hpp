@@ -155,11 +155,11 @@ public:
     struct Stay {
         Holder* holder = nullptr;
         double enteredAt = 0;
-        Ticket ticket = Ticket::None;    ///< The end of its delay, or its timeout.
-        double due = 0;                  ///< When its work ends, or the bits of its turn in a line for units.
-        double figure = 0;               ///< Its priority while it waits, or the whole length of its work.
-        const Link* follower = nullptr;  ///< Only a hint, which any Lookahead may set.
-        Attachments notes;               ///< What the blocks ahead remember of its offer, until it moves.
+        Ticket ticket = Ticket::None;  ///< The end of its delay, or its timeout.
+        double due = 0;                ///< When its work ends, or the bits of its turn in a line for units.
+        double figure = 0;             ///< Its priority while it waits, or the whole length of its work.
+        Agent* follower = nullptr;     ///< A Lookahead's hint, or the next spare agent.
+        Attachments notes;             ///< What the blocks ahead remember of its offer, until it moves.
     };
 
     explicit Agent(const AgentType& type, Context* context = nullptr) : context_(context), type_(&type) {}
@@ -256,7 +256,6 @@ public:
 
     /// For a block that will soon work on it. In a long line, whoever is next has long left the cache.
     [[gnu::always_inline]] static void prefetch(const Link* agent) { weir::prefetch<-16, 112>(agent); }
-    [[gnu::always_inline]] static void prefetchValues(const Link* agent) { weir::prefetch<128, 192>(agent); }
     /// Whether it has no values, blocks or watchers.
     [[nodiscard]] bool bare() const { return bare_; }
 
@@ -281,8 +280,8 @@ private:
     bool ending_ : 1 = false;
     bool bare_ = false;  ///< It can then be used again as it is.
     std::uint64_t id_ = 0;
-    Agent* parent_ = nullptr;  ///< A plain agent's way through a flow touches nothing after this: two cache lines.
-    Context* context_;
+    Context* context_;  ///< A plain agent's way through a flow touches nothing after this: two cache lines.
+    Agent* parent_ = nullptr;
     Observable* changes_ = nullptr;  ///< One for each slot and one for onChange(), made when first watched.
     const AgentType* type_;
     const Place* place_ = nullptr;
@@ -298,7 +297,7 @@ public:
 [[gnu::always_inline]] inline Agent& Context::createFlowing() {
     Agent* agent = spareAgents_;
     if (rarely(agent == nullptr)) return createInFull();
-    spareAgents_ = std::exchange(agent->parent_, nullptr);
+    spareAgents_ = agent->stay.follower;
     agent->id_ = ++created_;
     agent->createdAt = now_;
     agent->life_ = Agent::Life::Alive;
@@ -313,7 +312,8 @@ public:
 
 [[gnu::always_inline]] inline void Context::shelve(Agent& agent) {
     agent.life_ = Agent::Life::Unborn;
-    agent.parent_ = std::exchange(spareAgents_, &agent);
+    agent.id_ = 0;
+    agent.stay.follower = std::exchange(spareAgents_, &agent);
     ++destroyed_;
 }
 

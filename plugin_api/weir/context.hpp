@@ -222,7 +222,7 @@ protected:
     bool closing_ = false;
     std::uint64_t created_ = 0;
     std::uint64_t destroyed_ = 0;
-    Agent* spareAgents_ = nullptr;  ///< Plain ones, linked by their parent pointers.
+    Agent* spareAgents_ = nullptr;  ///< Plain ones, linked by Stay::follower.
     std::uint64_t serial_ = 0;
     Reading* reading_ = nullptr;
     std::uintptr_t stackFloor_ = 0;

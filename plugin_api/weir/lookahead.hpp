@@ -22,14 +22,14 @@ public:
         const std::size_t band = Band::of(priority);
         const Joiner earlier =
             std::exchange(recent_->joiners[band * distance + recent_->joined[band]++ % distance], {&agent, agent.id()});
-        // Its memory may be that of another waiting agent by now, whose own hint must stay.
+        // Its memory may be spare by now, or that of another agent.
         if (earlier.agent->id() == earlier.id) earlier.agent->stay.follower = &agent;
     }
 
     /// The agent is still in the line.
     [[gnu::always_inline]] static void serves(const Agent& agent) {
-        Agent::prefetch(agent.stay.follower);
-        if (!agent.bare()) Agent::prefetchValues(agent.stay.follower);
+        prefetch<0, 128>(agent.stay.follower);
+        if (!agent.bare()) prefetch<128, 193>(agent.stay.follower);
         // Nobody has fetched an agent whose leader gave up.
         Agent::prefetch(Chain<Agent>::beyond(*Chain<Agent>::beyond(agent)));
     }
@@ -48,7 +48,7 @@ private:
 
     [[gnu::noinline]] void begin(Agent& anybody) {
         recent_ = std::make_unique<Recent>();
-        recent_->joiners.fill({&anybody, 0});
+        recent_->joiners.fill({&anybody, ~std::uint64_t{0}});
     }
 
     std::unique_ptr<Recent> recent_;

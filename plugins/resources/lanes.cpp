@@ -55,6 +55,15 @@ void joinLane(Request& request, NeedSet needs) {
     lane.head = &lane.requests.front();
 }
 
+/// Among many, those who are next have long left the cache. Each was fetched as the second before it came to be first.
+[[gnu::noinline]] void fetchNext(const Lane& lane) {
+    const Request* second = lane.requests.after(*lane.head);
+    if (second == nullptr) return;
+    prefetch<0, sizeof(Request)>(Chain<Request>::beyond(*second));
+    Agent::prefetch(second->agent);
+    if (lane.head->agent != nullptr) Agent::prefetch(Chain<Agent>::beyond(*lane.head->agent));
+}
+
 void leaveLane(Request& request) {
     Lane& lane = *request.lane;
     lane.ranking.forget(request);
@@ -100,6 +109,7 @@ void reassign(Request& request, Agent& agent, Precedence precedence) {
         each->agent = &agent;
         lane.ranking.change(*each, [&] { each->priority = precedence.priority, each->turn = precedence.turn; });
         lane.head = &lane.requests.front();
+        if (rarely(lane.head != each)) fetchNext(lane);
     }
 }
 

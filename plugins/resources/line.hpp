@@ -54,7 +54,7 @@ public:
         if (length > longLine) Lookahead::serves(agent);
         ranking_->forget(agent);
         agent.unlink();
-        if (rarely(!alike_)) return stopStandingAlone(agent);
+        if (rarely(!alike_)) return stopStandingAlone(agent, length);
         if (!wasFirst) return;
         if (agents_.empty()) return dequeue(first_);
         Agent& next = agents_.front();
@@ -75,7 +75,13 @@ private:
                                                            const Terms& terms) {
         enqueue(agent.attachments.add<Own>(agent.context().memory(), Own::key, terms).request, needs);
     }
-    [[gnu::noinline, gnu::flatten]] static void stopStandingAlone(Agent& agent) {
+    [[gnu::noinline, gnu::flatten]] void stopStandingAlone(Agent& agent, double length) const {
+        if (length > longLine) {
+            // The lookahead has fetched the agents this far, but not their requests.
+            const Agent* soon = agents_.first();
+            for (int ahead = 0; ahead < 6; ++ahead) soon = agents_.after(*soon);
+            prefetch<0, sizeof(Own)>(&soon->attachments.newest());
+        }
         Own& own = *agent.attachments.find<Own>();
         dequeue(own.request);
         agent.attachments.remove(agent.context().memory(), own);

@@ -1,4 +1,5 @@
 #include "blocks.hpp"
+#include "weir/lookahead.hpp"
 #include "weir/storing_block.hpp"
 
 namespace weir::routing {
@@ -41,6 +42,7 @@ public:
     Input* take(Agent& agent, Input& /*input*/) override {
         lastEntry_ = beltTime();
         agent.stay.figure = lastEntry_;
+        if (size() > longLine) lookahead_.joins(agent, 0);
         if (admit(agent)) report(Move::Step::Started, agent);
         plan();
         return nullptr;
@@ -132,6 +134,7 @@ private:
     void arrive() {
         replan_.request(Phase::Refill);
         if (inside.empty()) return;
+        if (size() > longLine) Lookahead::serves(inside.front());
         sendNow(*(arriving_ = inside.first()), out);
         arriving_ = nullptr;
     }
@@ -146,6 +149,7 @@ private:
     double stoppedAt_ = 0;
     double stoppedFor_ = 0;
     int frozenAgents_ = 0;
+    Lookahead lookahead_;
     Timer arrival_{*this, call<&Conveyor::arrive>};
     Timer entrance_{*this, call<&Conveyor::plan>};
     Deferred replan_{*this, call<&Conveyor::plan>};

@@ -1,4 +1,5 @@
 #include "blocks.hpp"
+#include "weir/lookahead.hpp"
 #include "weir/waiting_block.hpp"
 
 namespace weir::routing {
@@ -20,6 +21,7 @@ public:
     Input* take(Agent& agent, Input& /*input*/) override {
         if (rejecting()) return reject(agent);
         if (!admit(agent)) return nullptr;
+        if (size() > longLine) lookahead_.joins(agent, 0);
         const double patience = patienceOf(agent);
         if (agent.stage != released) startTimeout(agent, patience);
         return nullptr;
@@ -27,6 +29,7 @@ public:
 
     void free(Agent& agent) {
         if (agent.stay.holder != this || std::exchange(agent.stage, released) == released) return;
+        if (size() > longLine && inside.first() == &agent) Lookahead::serves(agent);
         context().cancel(agent.stay.ticket);
         sendLater(agent, out);
     }
@@ -48,6 +51,8 @@ private:
     [[nodiscard]] std::string awaiting() const override { return "free()"; }
     void givingUp(Agent& agent) override { agent.stage = released; }
     void leaving(Agent& agent) override { recordWait(agent); }
+
+    Lookahead lookahead_;
 };
 
 }  // namespace
