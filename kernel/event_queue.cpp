@@ -98,7 +98,6 @@ void EventQueue::bringFrontForward() {
             if (rungsEnd_ == rungs_.data()) break;
             takeNextBucket();
             prefetchNear();
-            if (top_ != near_.data()) nearUntil_ = near_[1].instant;
         } else {
             break;
         }
@@ -146,7 +145,6 @@ void EventQueue::spread(Bucket& bucket, std::size_t count) {
     constexpr double halfSpansCovered = 12;
     const double bucketsPerHalfSpan = std::ceil(static_cast<double>(count) / 1.5 / bucketSizeFor(count));
     Rung& rung = *rungsEnd_++;
-    nearUntil_ = {};
     rung.next = 0;
     if (halfSpan > 1e-290) {
         rung.start = lowest - halfSpan / 4;

@@ -30,7 +30,7 @@ public:
                                               std::uint64_t payload) {
         // Every call here is the last thing done, which spares the common case a stack frame.
         ++size_;
-        for (Rung* rung = rungs_.data(); instant >= nearUntil_ && rung != rungsEnd_; ++rung) {
+        for (Rung* rung = rungs_.data(); rung != rungsEnd_; ++rung) {
             const double position = rung->positionOf(std::bit_cast<double>(instant));
             if (position < rung->next) continue;
             Bucket& bucket = rung->bucketAt(position);
@@ -59,10 +59,7 @@ public:
 
     /// Takes what peek() has just given.
     [[gnu::always_inline]] bool dropIfCancelled(const Event& first) {
-        if (!rarely(cancelled_.mayContain(first.order)) || !isCancelled(first) || top_ == near_.data()) return false;
-        --top_;
-        --cancelledInside_;
-        return true;
+        return rarely(cancelled_.mayContain(first.order)) && dropFirstIfCancelled();
     }
 
     /// Removes the first event, which must just have been seen, and not be cancelled.
@@ -126,6 +123,12 @@ private:
     [[gnu::noinline]] std::uint64_t insertInLongRun(Instant instant, std::uint64_t order, Handler* handler,
                                                     std::uint64_t payload);
     [[gnu::noinline]] void bringFrontForward();
+    [[gnu::noinline]] bool dropFirstIfCancelled() {
+        if (top_ == near_.data() || !isCancelled(*top_)) return false;
+        --top_;
+        --cancelledInside_;
+        return true;
+    }
     void takeNextBucket();
     void spread(Bucket& bucket, std::size_t count);
     void sortIntoNear(Bucket& bucket, std::size_t count);
@@ -139,7 +142,6 @@ private:
     /// Below this, peek() must look closer: a rung must refill near_, or late_ may hide the front.
     Event* floor_ = nullptr;
     Rung* rungsEnd_ = nullptr;
-    Instant nearUntil_ = instantOf(infinity);  ///< No rung takes an earlier event.
     std::size_t size_ = 0;
     std::vector<Event> near_;    ///< Latest first, above a sentinel at infinity.
     std::vector<Event> late_;    ///< A heap of events that belong deep in a long near_. It bounds the worst case.

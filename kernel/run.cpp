@@ -88,9 +88,7 @@ void Run::WarmUp::end() {
     });
 }
 
-[[gnu::noinline]] void Run::settle() { runTasks(); }
-
-[[gnu::always_inline]] inline void Run::runTasks() {
+[[gnu::noinline]] void Run::settle() {
     while (true) {
         Chain<Task>& tasks = moves_.empty() ? tests_ : moves_;
         if (tasks.empty()) return static_cast<void>(unsettled_ = false);
@@ -146,7 +144,7 @@ Run::Halt Run::runEvents(double limit, bool single) {
             signals_->eventExecuted.emit(*std::launder(handler.block));
             if (single) break;
         } else if (rarely(unsettled_)) {
-            runTasks();
+            settle();
         }
     }
     return Halt::Interrupted;

@@ -79,7 +79,6 @@ private:
     template <bool Attentive>
     Halt runEvents(double limit, bool single);
     void settle();
-    void runTasks();
     bool admitBackgroundEvent();
     bool exhausted();
     Halt haltAt(double limit);
