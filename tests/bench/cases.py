@@ -41,7 +41,7 @@ def crowded(blocks: Json, *links: str, rate: float = 1, **more: object) -> Json:
 
 
 def alone_and_crowded(name: str, blocks: Json, *links: str, patient: str = "") -> Iterator[Case]:
-    """The block named `patient` gets a timeout, which about a tenth of the agents reach."""
+    """The block named `patient` gets a timeout, which a tenth to a fifth of the agents reach."""
 
     def patience(mean: int) -> Json:
         return blocks | ({patient: {**blocks[patient], "timeout": f"exponential(mean={mean})"}} if patient else {})
