@@ -145,8 +145,7 @@ double uniformInt(Random& random, double min, double max) {
         fail("uniformInt needs whole numbers within 1e15 of 0, with min not above max, but got ", min, ", ", max);
     }
     // Up to here the bias of scaling is below one in a billion, and it needs no division.
-    if (max - min < 1e6)
-        return min + static_cast<double>(static_cast<std::int64_t>(random.uniform() * (max - min + 1)));
+    if (max - min < 1e6) return min + static_cast<double>(random.below(static_cast<std::int64_t>(max - min) + 1));
     return min + static_cast<double>(boost::random::uniform_int_distribution<std::int64_t>(
                      0, static_cast<std::int64_t>(max - min))(random));
 }

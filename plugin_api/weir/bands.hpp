@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "weir/chain.hpp"
+#include "weir/branchless.hpp"
 #include "weir/error.hpp"
 
 namespace weir {

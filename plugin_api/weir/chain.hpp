@@ -1,18 +1,9 @@
 // Intrusive lists: an item carries its own links, so joining and leaving never allocate.
 #pragma once
 
-#include <bit>
-#include <cstdint>
+#include "weir/branchless.hpp"
 
 namespace weir {
-
-/// `condition ? yes : no` without a branch, for a condition that is hard to predict.
-template <class T>
-[[gnu::always_inline]] inline T* either(bool condition, T* yes, T* no) {
-    const auto other = std::bit_cast<std::uintptr_t>(no);
-    const std::uintptr_t mask = -static_cast<std::uintptr_t>(condition);
-    return std::bit_cast<T*>(other ^ ((other ^ std::bit_cast<std::uintptr_t>(yes)) & mask));
-}
 
 /// Base of objects that others point to, and that therefore stay where they are.
 class Pinned {

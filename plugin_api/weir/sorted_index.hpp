@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 
+#include "weir/branchless.hpp"
 #include "weir/chain.hpp"
 #include "weir/error.hpp"
 #include "weir/memory.hpp"
@@ -50,12 +51,8 @@ public:
     [[nodiscard]] Place find(const SortKey& key) {
         const auto listed = lower_.lower_bound(key);
         if (empty()) return {listed, 0};
-        // Counting takes no branch on the keys, whose outcome would be hard to predict.
         const Run& run = runAt(listed);
-        std::size_t below = 0;
-        for (std::size_t size = run.size; size > 1; size -= size / 2)
-            below += size / 2 * static_cast<std::size_t>(run.entries[below + size / 2].key < key);
-        return {listed, below + static_cast<std::size_t>(run.entries[below].key < key)};
+        return {listed, partitionPoint(run.size, [&](std::size_t at) { return run.entries[at].key < key; })};
     }
 
     /// The entry there, or else the next higher; null past the highest. The index must not be empty.

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "blocks.hpp"
+#include "weir/branchless.hpp"
 #include "weir/flow_block.hpp"
 
 namespace weir::flow {
@@ -92,10 +93,8 @@ private:
 
     double draw(const std::vector<double>& cumulative) {
         const double share = random_.uniform() * cumulative.back();
-        // std::upper_bound would take a branch at each step, and guess half of them wrongly.
-        std::size_t exit = 0;
-        for (std::size_t size = cumulative.size(); size > 1; size -= size / 2)
-            exit += size / 2 * static_cast<std::size_t>(cumulative[exit + size / 2 - 1] <= share);
+        const std::size_t exit =
+            partitionPoint(cumulative.size() - 1, [&](std::size_t at) { return cumulative[at] <= share; });
         return static_cast<double>(static_cast<std::int64_t>(exit) + 1);
     }
 

@@ -171,11 +171,11 @@ bool Seize::ask(Agent& agent, const Needs& needs) {
 }
 
 void Seize::changeWaiting(double change) {
-    const double before = waiting_.value();
+    const bool wasFull = waiting_.value() >= queueCapacity_;
     waiting_.add(now(), change);
     changed();
-    if (!rarely((change > 0 ? before + change : before) >= queueCapacity_)) return;
-    before + change >= queueCapacity_ ? in.close() : in.reopen();
+    if (waiting_.value() >= queueCapacity_) return in.close();
+    if (wasFull) in.reopen();
 }
 
 [[gnu::noinline]] void Seize::stopWaiting(Agent& agent) {

@@ -26,7 +26,7 @@ void Share::reachedSink(Agent& agent) {
 bool Tenant::ask(Pool& pool, double quantity, double priority) {
     const Need need{&pool, quantity};
     const Terms terms{newPrecedence(pool.context(), priority), this, nullptr, WhenPreempted::Never, false};
-    if (quantity > 0 ? tryAcquire(need, terms) : tryAcquire(NeedSet(&need, 1), terms)) return true;
+    if (quantity == 0 || tryAcquire(need, terms)) return true;
     request_.adopt(terms);
     enqueue(request_, {&need, 1});
     return false;
