@@ -52,6 +52,8 @@ AgentTree::~AgentTree() {
         if (!agent.stay.notes.empty()) agent.stay.notes.clear(context_->memory());
         if (!agent.attachments.empty()) agent.attachments.clear(context_->memory());
         if (!agent.bare_ && agent.type_ == plan_->plain) clearSlots(agent);
+        // A line that emptied itself would meet one cache miss after another.
+        if (agent.linked()) agent.unlink();
     };
     const auto takeApart = [](Agent& agent) {
         if (agent.assembled_) forEachOwnBlock(agent, [](Block& block) { block.shutDown(), block.~Block(); });

@@ -24,7 +24,13 @@ EventQueue::EventQueue() {
     near_.resize(shortRun + 2, {instantOf(infinity), 0, nullptr, 0});
     top_ = near_.data();
     shortEnd_ = top_ + shortRun;
-    setFloor();
+    setBounds();
+}
+
+void EventQueue::setBounds() {
+    const bool hasRungs = rungsEnd_ != rungs_.data();
+    floor_ = near_.data() + (!late_.empty() ? near_.size() : hasRungs ? 1 : 0);
+    nearBefore_ = !hasRungs ? instantOf(infinity) : top_ != near_.data() ? near_[1].instant : Instant{};
 }
 
 void EventQueue::reserveNear(std::size_t count) {
@@ -33,7 +39,7 @@ void EventQueue::reserveNear(std::size_t count) {
     near_.resize(count + count / 2 + 2);
     top_ = near_.data() + used;
     shortEnd_ = near_.data() + shortRun;
-    setFloor();
+    setBounds();
 }
 
 void EventQueue::extend(Bucket& bucket) {
@@ -73,7 +79,7 @@ std::uint64_t EventQueue::insertInLongRun(Instant instant, std::uint64_t order, 
     }
     late_.push_back(event);
     std::push_heap(late_.begin(), late_.end(), later);
-    setFloor();
+    setBounds();
     if (late_.size() <= nearSize / 4) return order;
 
     // The buckets are too coarse for what the model does now.
@@ -83,7 +89,7 @@ std::uint64_t EventQueue::insertInLongRun(Instant instant, std::uint64_t order, 
     for (const Event& waiting : late_) append(all, waiting);
     late_.clear();
     spread(all, count);
-    setFloor();
+    setBounds();
     return order;
 }
 
@@ -102,7 +108,7 @@ void EventQueue::bringFrontForward() {
             break;
         }
     }
-    setFloor();
+    setBounds();
 }
 
 void EventQueue::takeNextBucket() {
@@ -239,7 +245,8 @@ void EventQueue::prefetchNear() const {
     }
     if ((marks & Event::forAgent) == 0) return;
     for (const Event& event : coming) {
-        if ((event.order & Event::forAgent) != 0) std::bit_cast<const Agent*>(event.payload)->prefetchNeighbours();
+        if (event.order % Event::tieUnit == Event::forAgent)
+            std::bit_cast<const Agent*>(event.payload)->prefetchNeighbours();
     }
 }
 

@@ -30,16 +30,20 @@ public:
                                               std::uint64_t payload) {
         // Every call here is the last thing done, which spares the common case a stack frame.
         ++size_;
-        for (Rung* rung = rungs_.data(); rung != rungsEnd_; ++rung) {
+        for (Rung* rung = rungs_.data(); instant >= nearBefore_;) {
             const double position = rung->positionOf(std::bit_cast<double>(instant));
-            if (position < rung->next) continue;
+            if (position < rung->next) {
+                if (++rung == rungsEnd_) break;
+                continue;
+            }
             Bucket& bucket = rung->bucketAt(position);
             if (rarely(bucket.end == bucket.limit)) return extendWith(bucket, instant, order, handler, payload);
             *bucket.end++ = {instant, order, handler, payload};
             prefetch<64, 65>(bucket.end);
             return order;
         }
-        if (rarely(top_ >= shortEnd_)) return insertInLongRun(instant, order, handler, payload);
+        if (rarely(top_ >= shortEnd_) && rarely(instant >= top_[1 - shortRun].instant || top_ + 1 == &near_.back()))
+            return insertInLongRun(instant, order, handler, payload);
         insertNear({instant, order, handler, payload});
         return order;
     }
@@ -69,7 +73,7 @@ public:
     }
 
     /// The event must be pending.
-    void cancel(std::uint64_t order);
+    [[gnu::noinline]] void cancel(std::uint64_t order);
 
     /// Whether `test` holds for a pending event.
     bool any(bool (*test)(const Event&));
@@ -119,7 +123,7 @@ private:
     void extend(Bucket& bucket);
     [[gnu::noinline]] std::uint64_t extendWith(Bucket& bucket, Instant instant, std::uint64_t order, Handler* handler,
                                                std::uint64_t payload);
-    void setFloor() { floor_ = near_.data() + (!late_.empty() ? near_.size() : rungsEnd_ != rungs_.data() ? 1 : 0); }
+    void setBounds();
     [[gnu::noinline]] std::uint64_t insertInLongRun(Instant instant, std::uint64_t order, Handler* handler,
                                                     std::uint64_t payload);
     [[gnu::noinline]] void bringFrontForward();
@@ -141,6 +145,7 @@ private:
     Event* shortEnd_ = nullptr;  ///< Below this, an insertion cannot be slow.
     /// Below this, peek() must look closer: a rung must refill near_, or late_ may hide the front.
     Event* floor_ = nullptr;
+    Instant nearBefore_{};  ///< Whatever is earlier belongs in no rung. Infinity if there is none.
     Rung* rungsEnd_ = nullptr;
     std::size_t size_ = 0;
     std::vector<Event> near_;    ///< Latest first, above a sentinel at infinity.

@@ -11,14 +11,14 @@ namespace weir {
 
 class HugePages final : public std::pmr::memory_resource {
 public:
+    static constexpr std::size_t page = std::size_t{2} << 20U;
+
     static HugePages& resource() {
         static HugePages stateless;
         return stateless;
     }
 
 private:
-    static constexpr std::size_t page = std::size_t{2} << 20U;
-
     static std::align_val_t alignmentFor(std::size_t bytes) { return std::align_val_t{bytes < page ? 64 : page}; }
 
     void* do_allocate(std::size_t bytes, std::size_t /*alignment*/) override {

@@ -90,7 +90,7 @@ void Run::WarmUp::end() {
 
 [[gnu::noinline]] void Run::settle() {
     while (true) {
-        Chain<Task>& tasks = moves_.empty() ? tests_ : moves_;
+        Chain<Task>& tasks = !refills_.empty() ? refills_ : !moves_.empty() ? moves_ : tests_;
         if (tasks.empty()) return static_cast<void>(unsettled_ = false);
         Task& task = tasks.popFront();
         Block& block = task.block();
@@ -122,7 +122,13 @@ Run::Halt Run::runEvents(double limit, bool single) {
             event.copy(front);
             if (rarely(event.instant > latest)) return haltAt(limit);
             if (queue_.dropIfCancelled(event)) continue;
-            if (rarely((event.order & Event::inBackground) != 0) && !admitBackgroundEvent()) return haltAt(limit);
+            if (rarely((event.order & Event::inBackground) != 0)) {
+                if (Timeouts::isDeputy(event)) {
+                    timeouts_.relieveFirst();
+                    continue;
+                }
+                if (!admitBackgroundEvent()) return haltAt(limit);
+            }
             queue_.pop();
             enqueueNewest();
         }
@@ -185,6 +191,7 @@ Run::Halt Run::haltAt(double limit) {
 
 double Run::nextTime() {
     enqueueNewest();
+    while (Timeouts::isDeputy(queue_.front())) timeouts_.relieveFirst();
     return stopTime_ == infinity && exhausted() ? now_ : std::min(queue_.front().time(), stopTime_);
 }
 
@@ -201,6 +208,13 @@ Ticket Run::enqueue(Handler& handler, double time, std::uint64_t payload, std::u
     return Ticket{queue_.push(instantOf(time), order, &handler, payload)};
 }
 
+Ticket Run::scheduleTimeout(Agent& agent, Handler& handler, double time) {
+    const auto payload = std::bit_cast<std::uint64_t>(&agent);
+    const std::uint64_t marks = Event::marksOf(Rank::GiveUp) | Event::forAgent;
+    if (!isPlain(time)) return scheduleInFull(handler, time, payload, marks);
+    return timeouts_.add(now_, instantOf(time), nextOrder(marks), &handler, payload);
+}
+
 Ticket Run::scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) {
     return scheduleInFull(handler, time, payload, Event::marksOf(rank) | Event::inBackground);
 }
@@ -215,8 +229,9 @@ Ticket Run::scheduleInFull(Handler& handler, double time, std::uint64_t payload,
     return Ticket{order};
 }
 
-[[gnu::flatten]] void Run::cancelEvent(Ticket ticket) {
+void Run::cancelEvent(Ticket ticket) {
     if (closing_) return;
+    if (Timeouts::isAside(ticket)) return timeouts_.cancel(ticket);
     const auto order = static_cast<std::uint64_t>(ticket);
     if (order == newest_.order && std::exchange(newest_.handler, nullptr) != nullptr) return;
     backgroundEvents_ -= order & Event::inBackground;

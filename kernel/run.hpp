@@ -11,6 +11,7 @@
 #include "kernel/event_queue.hpp"
 #include "kernel/loop_guard.hpp"
 #include "kernel/signals.hpp"
+#include "kernel/timeouts.hpp"
 #include "weir/timer.hpp"
 
 namespace weir {
@@ -46,6 +47,7 @@ public:
     /// Whether nothing but background events that nobody waits for was left when the run ended.
     [[nodiscard]] bool ranOutOfEvents() const { return ranOutOfEvents_; }
 
+    Ticket scheduleTimeout(Agent& agent, Handler& handler, double time) override;
     Ticket scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) override;
     void madeProgress() override;
     [[nodiscard]] std::uint64_t activity() const override {
@@ -97,6 +99,7 @@ private:
     std::uint64_t events_ = 0;
     std::atomic<bool>* interrupt_;
     EventQueue queue_;
+    Timeouts timeouts_{queue_};
     std::size_t backgroundEvents_ = 0;
     std::uint64_t backgroundEventsRun_ = 0;
     std::uint64_t tieKey_ = 0;  ///< For shuffled ties.

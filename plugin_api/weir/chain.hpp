@@ -20,6 +20,8 @@ protected:
 class Link : Pinned {
 public:
     [[nodiscard]] bool linked() const { return next_ != nullptr; }
+    /// The item must be linked.
+    [[nodiscard]] bool isAloneInChain() const { return next_ == previous_; }
 
     /// For one that will soon be unlinked, which writes to both.
     void prefetchNeighbours() const { __builtin_prefetch(previous_), __builtin_prefetch(next_); }

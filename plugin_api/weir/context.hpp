@@ -74,6 +74,9 @@ public:
         return scheduleMarked(handler, time, std::bit_cast<std::uint64_t>(&agent),
                               Event::marksOf(rank) | Event::forAgent);
     }
+    /// The same at Rank::GiveUp, and quicker if most such events are cancelled. The ticket must go into the agent's
+    /// stay, where the run may replace it.
+    virtual Ticket scheduleTimeout(Agent& agent, Handler& handler, double time) = 0;
     virtual Ticket scheduleInBackground(Handler& handler, double time, std::uint64_t payload, Rank rank) = 0;
     /// Cancels the event, if the ticket has one, and clears the ticket. The event must not have run.
     void cancel(Ticket& ticket) {
@@ -84,10 +87,18 @@ public:
         if (task.linked()) return;
         unsettled_ = true;
         if (phase == Phase::Refill) {
-            moves_.pushFront(task);
+            refills_.pushFront(task);
         } else {
             (phase == Phase::Move ? moves_ : tests_).pushBack(task);
         }
+    }
+    /// Call it last in an event, for a move that the event would have deferred before any other. If it is next, this
+    /// returns true, and the caller makes the move itself.
+    bool claimFirstMove(Task& task) {
+        if (!unsettled_) return true;
+        if (task.linked()) task.unlink();
+        moves_.pushFront(task);
+        return false;
     }
 
     // The loop guard.
@@ -214,6 +225,7 @@ protected:
     std::uint64_t tie_ = 0;
     std::uint64_t tieStep_ = 0;
     std::int64_t stepsLeft_ = 0;
+    Chain<Task> refills_;
     Chain<Task> moves_;
     Chain<Task> tests_;
     std::uintptr_t movesObserved_ = 0;

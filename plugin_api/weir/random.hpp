@@ -72,13 +72,14 @@ public:
 
     [[nodiscard]] bool empty() const { return next_ == end_; }
     double take() { return *next_++; }
-    /// What take() would give; not a number if it is empty.
-    [[nodiscard]] double peek() const { return empty() ? std::numeric_limits<double>::quiet_NaN() : *next_; }
+    /// What take() would give; not a number if it is empty. It must have been filled before.
+    [[nodiscard]] double peek() const { return *next_; }
 
     /// For the caller to fill. It grows, so that a short run draws little that it will not use.
     std::span<double> makeRoom() {
-        const std::span room = std::span(values_).first(
-            std::min<std::size_t>(end_ == nullptr ? 4 : 2 * (end_ - values_.data()), values_.size()));
+        const std::span room =
+            std::span(values_).first(std::min<std::size_t>(end_ == nullptr ? 4 : 2 * (end_ - values_.data()), most));
+        values_[room.size()] = std::numeric_limits<double>::quiet_NaN();
         next_ = room.data();
         end_ = next_ + room.size();
         return room;
@@ -87,9 +88,11 @@ public:
     Random random;
 
 private:
+    static constexpr std::size_t most = 128;
+
     const double* next_ = nullptr;
     const double* end_ = nullptr;
-    std::array<double, 128> values_;
+    std::array<double, most + 1> values_;
 };
 
 }  // namespace weir

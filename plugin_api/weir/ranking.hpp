@@ -29,6 +29,9 @@ public:
         bands_->endWith(band, item);
     }
 
+    /// Whether an item has ever passed another.
+    [[nodiscard]] bool hasReordered() const { return bands_ != nullptr; }
+
     /// For an item that is known to pass all others.
     [[gnu::always_inline]] void insertFirst(Item& item) {
         rarely(bands_ != nullptr) ? reinsert(item) : chain_->pushFront(item);
@@ -53,17 +56,10 @@ public:
                         static_cast<int>(&ahead != &item) + static_cast<int>(bandOf(ahead) == band) == 2);
     }
 
-    /// `alter` changes the priority of an item in the chain.
-    template <class Alter>
-    [[gnu::always_inline]] void change(Item& item, Alter alter) {
-        if (!bands_ && &chain_->front() == &chain_->back()) return alter();
-        remove(item);
-        alter();
-        reinsert(item);
-    }
+    /// Whether the priority of an item in the chain may change while it stays where it is.
+    [[nodiscard]] bool ignoresPriorityOf(const Item& item) const { return !bands_ && item.isAloneInChain(); }
 
 private:
-    [[gnu::noinline]] void remove(Item& item) { forget(item), item.unlink(); }
     [[gnu::noinline]] void reinsert(Item& item) { insert(item); }
 
     static constexpr int longestSearch = 24;

@@ -77,6 +77,10 @@ public:
         agent.stay.due = context.now() + delay;
         agent.stay.ticket = context.scheduleFor(agent, handler_, agent.stay.due, rank);
     }
+    /// The same for the end of its patience.
+    void startTimeout(Context& context, Agent& agent, double patience) {
+        agent.stay.ticket = context.scheduleTimeout(agent, handler_, context.now() + patience);
+    }
 
 private:
     Handler handler_;
@@ -109,6 +113,8 @@ public:
     Deferred(Block& block, Call<Method> /*method*/) : Task(block, [](Task& task) { Call<Method>::on(task.block()); }) {}
 
     void request(Phase phase = Phase::Move) { block().context().defer(*this, phase); }
+    /// See Context::claimFirstMove().
+    bool claimFirstMove() { return block().context().claimFirstMove(*this); }
     [[nodiscard]] bool requested() const { return linked(); }
 };
 

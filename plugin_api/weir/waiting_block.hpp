@@ -65,7 +65,7 @@ protected:
     }
 
     void startTimeout(Agent& agent, double patience) {
-        if (patience < infinity && agent.stay.holder == this) timer_.startIn(context(), agent, patience, Rank::GiveUp);
+        if (patience < infinity && agent.stay.holder == this) timer_.startTimeout(context(), agent, patience);
     }
 
     void recordWait(const Agent& agent) { wait.add(now() - agent.stay.enteredAt); }

@@ -98,7 +98,7 @@ private:
     }
 
     [[gnu::noinline]] Input* joinLongLine(Agent& agent, double priority) {
-        lookahead_.joins(agent, priority);
+        ranking_ ? lookahead_.joins(agent, priority) : lookahead_.joins(agent);
         return nullptr;
     }
 
@@ -135,7 +135,7 @@ private:
     }
 
     void leaving(Agent& agent) override {
-        if (size() > longLine) Lookahead::serves(agent);
+        if (size() > longLine) lookahead_.serves(agent);
         if (ranking_) unrank(agent);
         recordWait(agent);
     }

@@ -92,9 +92,9 @@ struct Request : Link, Terms {
     static Precedence precedenceOf(const Request& request) { return {request.priority, request.turn}; }
 
     /// Field by field: a wide copy of what has just been written in pieces stalls the processor.
+    void setPrecedence(const Precedence& other) { priority = other.priority, turn = other.turn; }
     void adopt(const Terms& terms) {
-        priority = terms.priority;
-        turn = terms.turn;
+        setPrecedence(terms);
         client = terms.client;
         agent = terms.agent;
         policy = terms.policy;

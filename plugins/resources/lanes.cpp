@@ -92,6 +92,26 @@ void leaveLane(Request& request) {
     }
 }
 
+[[gnu::noinline, gnu::flatten]] void rerank(Request& request, Precedence precedence) {
+    Lane& lane = *request.lane;
+    lane.ranking.forget(request);
+    request.unlink();
+    request.setPrecedence(precedence);
+    lane.ranking.insert(request);
+    lane.head = &lane.requests.front();
+    if (lane.head != &request) fetchNext(lane);
+}
+
+void reassignInLane(Request& request, Agent& agent, Precedence precedence) {
+    request.agent = &agent;
+    request.lane->ranking.ignoresPriorityOf(request) ? request.setPrecedence(precedence) : rerank(request, precedence);
+}
+
+[[gnu::noinline, gnu::flatten]] void reassignCopies(const Request& request) {
+    for (Request* copy = request.nextCopy; copy != nullptr; copy = copy->nextCopy)
+        reassignInLane(*copy, *request.agent, Request::precedenceOf(request));
+}
+
 }  // namespace
 
 void enqueue(Request& request, std::span<const Need> needs) {
@@ -104,13 +124,8 @@ void dequeue(Request& request) {
 }
 
 void reassign(Request& request, Agent& agent, Precedence precedence) {
-    for (Request* each = &request; each != nullptr; each = each->nextCopy) {
-        Lane& lane = *each->lane;
-        each->agent = &agent;
-        lane.ranking.change(*each, [&] { each->priority = precedence.priority, each->turn = precedence.turn; });
-        lane.head = &lane.requests.front();
-        if (rarely(lane.head != each)) fetchNext(lane);
-    }
+    reassignInLane(request, agent, precedence);
+    if (rarely(request.nextCopy != nullptr)) reassignCopies(request);
 }
 
 void stepAside(const Request& request) {

@@ -29,7 +29,8 @@ public:
         agent.stay.figure = terms.priority;
         agent.stay.due = std::bit_cast<double>(terms.turn);
         ranking_->insert(agent);
-        if (length > longLine) lookahead_.joins(agent, terms.priority);
+        if (length > longLine)
+            ranking_->hasReordered() ? lookahead_.joins(agent, terms.priority) : lookahead_.joins(agent);
         if (rarely(!alike_)) {
             standAlone(agent, needs, terms);
         } else if (&agents_.front() != &agent) {
@@ -51,7 +52,7 @@ public:
 
     void leave(Agent& agent, double length) {
         const bool wasFirst = &agents_.front() == &agent;
-        if (length > longLine) Lookahead::serves(agent);
+        if (length > longLine) lookahead_.serves(agent);
         ranking_->forget(agent);
         agent.unlink();
         if (rarely(!alike_)) return stopStandingAlone(agent, length);

@@ -119,6 +119,10 @@ void Pool::endShift() {
 
 void Pool::dispatch() { serveNext(*this); }
 
+void Pool::dispatchFirst() {
+    if (dispatch_.claimFirstMove()) answerFor([this] { dispatch(); });
+}
+
 [[gnu::flatten]] bool Pool::request(Lease& lease, Block& client, double quantity, double priority) {
     if (quantity != 1 && (!isCount(quantity) || quantity == infinity)) fail("cannot seize ", quantity, " units");
     lease.release();

@@ -88,9 +88,12 @@ public:
         return true;
     }
     void dispatchSoon() { dispatch_.request(); }
+    /// The same, last in an event whose first move it would have been. That mostly saves putting it off.
+    void dispatchFirst();
+    [[nodiscard]] bool mayServe() const { return free_ > 0 ? hasWaiters() : everPreempted_ && hasVictimForWaiter(); }
     /// Has the waiting requests looked at among the moves, if this pool may have something for one.
     void wake() {
-        if (free_ > 0 ? hasWaiters() : everPreempted_ && hasVictimForWaiter()) dispatchSoon();
+        if (mayServe()) dispatchSoon();
     }
     /// The same, and also tells the blocks that have no room to wait and so watch the pool.
     void reconsider() {

@@ -171,11 +171,14 @@ bool Seize::ask(Agent& agent, const Needs& needs) {
 }
 
 void Seize::changeWaiting(double change) {
-    const bool wasFull = waiting_.value() >= queueCapacity_;
+    const double before = waiting_.value();
     waiting_.add(now(), change);
     changed();
-    if (waiting_.value() >= queueCapacity_) return in.close();
-    if (wasFull) in.reopen();
+    if (change > 0) {
+        if (rarely(before + change >= queueCapacity_)) in.close();
+    } else if (rarely(before >= queueCapacity_) && before + change < queueCapacity_) {
+        in.reopen();
+    }
 }
 
 [[gnu::noinline]] void Seize::stopWaiting(Agent& agent) {

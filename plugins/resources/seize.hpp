@@ -97,6 +97,11 @@ protected:
     virtual void interrupt(Agent& /*agent*/) {}
     void leaving(Agent& agent) override;
     void giveBackOwn(Agent& agent);
+    /// Null unless this block asks for units of just one pool, and the agent has had them last.
+    [[nodiscard]] Share* onlyShareOf(const Agent& agent) const {
+        Share* share = onlyPoolsOwner_ != nullptr ? agent.attachments.find<Share>() : nullptr;
+        return share != nullptr && share->terms.client == this ? share : nullptr;
+    }
     [[nodiscard]] double waitingCount() const { return waiting_.value(); }
     [[nodiscard]] std::string awaiting() const override { return "the units that were taken away"; }
 

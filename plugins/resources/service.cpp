@@ -50,7 +50,22 @@ private:
     [[gnu::flatten]] void finish(Agent& agent) {
         if (!quiet(out.hindrance())) return finishInFull(agent);
         --working_;
+        Share* share = onlyShareOf(agent);
+        if (rarely(share == nullptr) || rarely(share->pool->changes().observed())) return finishAndWake(agent);
+        Pool& pool = *share->pool;
+        pool.takeAll(*share);
+        pool.recycle(*share, agent.attachments);
+        const bool awaited = pool.mayServe();
+        passOn(agent);
+        if (awaited) pool.dispatchFirst();
+    }
+
+    [[gnu::noinline, gnu::flatten]] void finishAndWake(Agent& agent) {
         giveBackOwn(agent);
+        passOn(agent);
+    }
+
+    void passOn(Agent& agent) {
         leaveQuietly(agent);
         Input::deliver(out.forward(), agent);
     }

@@ -42,7 +42,7 @@ public:
     Input* take(Agent& agent, Input& /*input*/) override {
         lastEntry_ = beltTime();
         agent.stay.figure = lastEntry_;
-        if (size() > longLine) lookahead_.joins(agent, 0);
+        if (size() > longLine) lookahead_.joins(agent);
         if (admit(agent)) report(Move::Step::Started, agent);
         plan();
         return nullptr;
@@ -134,7 +134,7 @@ private:
     void arrive() {
         replan_.request(Phase::Refill);
         if (inside.empty()) return;
-        if (size() > longLine) Lookahead::serves(inside.front());
+        if (size() > longLine) lookahead_.serves(inside.front());
         sendNow(*(arriving_ = inside.first()), out);
         arriving_ = nullptr;
     }

@@ -21,7 +21,7 @@ public:
     Input* take(Agent& agent, Input& /*input*/) override {
         if (rejecting()) return reject(agent);
         if (!admit(agent)) return nullptr;
-        if (size() > longLine) lookahead_.joins(agent, 0);
+        if (size() > longLine) lookahead_.joins(agent);
         const double patience = patienceOf(agent);
         if (agent.stage != released) startTimeout(agent, patience);
         return nullptr;
@@ -29,7 +29,7 @@ public:
 
     void free(Agent& agent) {
         if (agent.stay.holder != this || std::exchange(agent.stage, released) == released) return;
-        if (size() > longLine && inside.first() == &agent) Lookahead::serves(agent);
+        if (size() > longLine && inside.first() == &agent) lookahead_.serves(agent);
         context().cancel(agent.stay.ticket);
         sendLater(agent, out);
     }

@@ -335,6 +335,16 @@ TEST(Service, WaitersTakeAnotherSetWhenAPoolIsRemoved) {
               "10 1|20 2|30 3");
 }
 
+TEST(Service, AFreedUnitGoesToTheLineBeforeThoseWhomTheLeaverSetsMoving) {
+    // As agent 1 leaves, it lets agent 3 in, which would pass agent 2 if that were still waiting.
+    EXPECT_EQ(
+        prints(chart(poolOf(R"("capacity": 1)") + arrivals("0, 1, 2") + service(R"(, "priority": "agent.id")") +
+                         R"x(, "o": {"type": "SelectOutput", "condition": "agent.id < 3"}, "held": {"type": "Wait"},
+                                    "d": {"type": "Delay", "delayTime": 1, "onEnter": "held.freeAll()"})x",
+                     R"("s -> o", "o.outT -> w -> d -> done", "o.outF -> held -> w")")),
+        "11 1|21 2|31 3");
+}
+
 TEST(Service, ServesALongLineInOrderOfPriorityAndArrival) {
     const RunResult result =
         resultOf(R"x("attributes": {"rank": 0}, "variables": {"last": -1e9, "wrong": 0}, "onStartup": "s.inject(5000)",
