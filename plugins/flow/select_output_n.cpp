@@ -1,13 +1,19 @@
 #include <algorithm>
 
 #include "blocks.hpp"
-#include "weir/branchless.hpp"
 #include "weir/flow_block.hpp"
 
 namespace weir::flow {
 namespace {
 
 bool addsUpToOne(double total) { return std::abs(total - 1) < 1e-4; }
+
+/// The exit into whose part of the running totals a uniform number falls. It is known not to be before `exit`.
+std::size_t exitFor(double uniform, const std::vector<double>& cumulative, std::size_t exit) {
+    const double share = uniform * cumulative.back();
+    while (rarely(cumulative[exit] <= share) && exit + 1 < cumulative.size()) ++exit;
+    return exit;
+}
 
 class SelectOutputN final : public BranchBlock {
 public:
@@ -17,17 +23,22 @@ public:
         Expr<double> exitNumber;
         bool firstAvailable = false;
         std::vector<double> cumulative;  ///< If the probabilities are constants.
+        /// Then also the first exit for each of many equal parts of the uniform numbers, which spares a search.
+        std::vector<std::uint32_t> guide;
 
         void check(Checker& checker) override {
             if (!checker.exactlyOneOf({"probabilities", "conditions", "exitNumber", "firstAvailable"})) return;
             if (probabilities.empty() && conditions.empty() && !exitNumber && !firstAvailable) {
                 return checker.fault("", "it has nothing to choose by");
             }
-            if (!std::all_of(probabilities.begin(), probabilities.end(), std::mem_fn(&Script::isConstant))) return;
+            if (probabilities.empty() || !std::ranges::all_of(probabilities, &Script::isConstant)) return;
             double total = 0;
             for (const Expr<double>& each : probabilities) cumulative.push_back(total += each.constant.number());
-            if (!probabilities.empty() && !addsUpToOne(total))
-                checker.fault("probabilities", concat("they add up to ", total, ", not 1"));
+            if (!addsUpToOne(total)) checker.fault("probabilities", concat("they add up to ", total, ", not 1"));
+            // With a power of two, the parts' bounds are exact.
+            const std::size_t parts = std::bit_ceil(16 * cumulative.size());
+            for (std::size_t exit = 0; guide.size() < parts; guide.push_back(exit))
+                exit = exitFor(static_cast<double>(guide.size()) / static_cast<double>(parts), cumulative, exit);
         }
 
         static std::size_t exits(const BlockSpec& base) {
@@ -70,33 +81,37 @@ private:
     void prepare() override { random_ = Random(streamKey("choice")); }
 
     Output& choose(Agent& agent) override {
-        const double number = exitNumberFor(agent);
-        if (number > static_cast<double>(exits_.size())) fail("it chose exit ", number, ", but has ", exits_.size());
-        return exits_[static_cast<std::size_t>(number) - 1];
+        const auto& spec = specAs<Spec>();
+        const std::size_t exit = spec.guide.empty() ? evaluateExit(agent) : drawExit(spec);
+        if (rarely(exit >= exits_.size())) refuseExit(static_cast<double>(exit + 1));
+        return exits_[exit];
     }
 
-    double exitNumberFor(Agent& agent) {
+    std::size_t drawExit(const Spec& spec) {
+        const double uniform = random_.uniform();
+        const auto part = static_cast<std::int64_t>(uniform * static_cast<double>(std::ssize(spec.guide)));
+        return exitFor(uniform, spec.cumulative, spec.guide[part]);
+    }
+
+    [[gnu::noinline]] std::size_t evaluateExit(Agent& agent) {
         const auto& spec = specAs<Spec>();
-        if (spec.exitNumber) return spec.exitNumber(*this, agent);
-        if (!spec.cumulative.empty()) return draw(spec.cumulative);
+        if (spec.exitNumber) {
+            const double number = spec.exitNumber(*this, agent);
+            if (number > static_cast<double>(exits_.size())) refuseExit(number);
+            return static_cast<std::int64_t>(number) - 1;
+        }
         if (spec.probabilities.empty()) {
             const auto holds = [&](const Expr<bool>& condition) { return condition(*this, agent); };
-            return static_cast<double>(std::find_if(spec.conditions.begin(), spec.conditions.end(), holds) -
-                                       spec.conditions.begin() + 1);
+            return std::ranges::find_if(spec.conditions, holds) - spec.conditions.begin();
         }
         double total = 0;
         cumulative_.clear();
         for (const Expr<double>& each : spec.probabilities) cumulative_.push_back(total += each(*this, agent));
         if (!addsUpToOne(total)) fail("the probabilities add up to ", total, ", not 1");
-        return draw(cumulative_);
+        return exitFor(random_.uniform(), cumulative_, 0);
     }
 
-    double draw(const std::vector<double>& cumulative) {
-        const double share = random_.uniform() * cumulative.back();
-        const std::size_t exit =
-            partitionPoint(cumulative.size() - 1, [&](std::size_t at) { return cumulative[at] <= share; });
-        return static_cast<double>(static_cast<std::int64_t>(exit) + 1);
-    }
+    [[noreturn]] void refuseExit(double number) const { fail("it chose exit ", number, ", but has ", exits_.size()); }
 
     PortArray<Output> exits_{*this};
     Random random_;
