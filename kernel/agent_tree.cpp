@@ -26,6 +26,17 @@ void beginLevels(Block* block) {
     }
 }
 
+/// Lets go of what the values held, and gives the agent lists of its own.
+[[gnu::noinline]] void initialiseInFull(Agent& agent) {
+    const AgentType& type = agent.type();
+    for (std::size_t at = 0; at < type.values; ++at) {
+        const AgentType::Slot& slot = type.slots[at];
+        const bool isParameter = at >= type.attributes && at < type.firstVariable;
+        agent.slot(at) = Value::fromUncountedBits(slot.initial.bits());
+        if (slot.kind == Kind::List && !isParameter) agent.slot(at) = List::thawed(slot.initial);
+    }
+}
+
 void runOwn(const Action& action, Agent& agent) {
     if (action) action(StandIn(agent));
 }
@@ -83,11 +94,10 @@ void AgentTree::addSpare(const AgentPlan& type, Pool& pool) {
 
 void AgentTree::initialise(Agent& agent) {
     const AgentType& type = agent.type();
-    for (std::size_t at = 0; at < type.values; ++at) {
-        const AgentType::Slot& slot = type.slots[at];
-        const bool isParameter = at >= type.attributes && at < type.firstVariable;
-        agent.slot(at) = Value::fromUncountedBits(slot.initial.bits());
-        if (rarely(slot.kind == Kind::List) && !isParameter) agent.slot(at) = List::thawed(slot.initial);
+    Value* value = &agent.slot(0);
+    for (const AgentType::Slot& slot : std::span(type.slots).first(type.values)) {
+        if (rarely(value->counted()) || rarely(slot.kind == Kind::List)) return initialiseInFull(agent);
+        new (value++) Value(Value::fromUncountedBits(slot.initial.bits()));
     }
 }
 

@@ -45,7 +45,7 @@ public:
         initialise(agent);
         context_->shelve(agent);
     }
-    void end(Agent& agent, Agent::Life life);
+    [[gnu::noinline]] void end(Agent& agent, Agent::Life life);
     /// Has it looked at once the action is over, and taken apart if it has ended or nothing refers to it.
     void doom(Agent& agent);
 
@@ -102,7 +102,7 @@ private:
 
     void addSpare(const AgentPlan& type, Pool& pool);
     static void initialise(Agent& agent);
-    static void clearSlots(Agent& agent);
+    [[gnu::noinline]] static void clearSlots(Agent& agent);
     Agent& allocateIn(const AgentPlan& type, Agent* parent, const Agent::Place* place, Key key);
     Agent& buildMember(Population& population, std::span<const Setting> settings);
     static void configure(Agent& agent, const AgentPlan::Member* member, std::span<const Setting> settings);

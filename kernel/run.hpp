@@ -88,7 +88,7 @@ private:
     Ticket enqueue(Handler& handler, double time, std::uint64_t payload, std::uint64_t marks) override;
     [[gnu::noinline]] Ticket scheduleInFull(Handler& handler, double time, std::uint64_t payload, std::uint64_t marks);
     Agent& createInFull() override { return tree_->createFlowing(); }
-    void retireInFull(Agent& agent) override { tree_->retire(agent); }
+    [[gnu::flatten]] void retireInFull(Agent& agent) override { tree_->retire(agent); }
     void cancelEvent(Ticket ticket) override;
     void reviewSteps(const Block& block) override;
     void reviewRecursion(const Block& block) override { guard_.reviewRecursion(block); }

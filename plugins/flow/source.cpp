@@ -196,9 +196,10 @@ private:
             timetable_ = (ownTimetable_ = std::make_unique<Timetable>()).get();
             if (ownTimetable_->fill(spec().times(*this).list().items)) fail("every time must be at least 0");
         }
-        allowQuiet(!spec().onDemand && !spec().onAtExit && !spec().onExit && spec().agentType.agentType == nullptr &&
-                   timetable_->columns.empty() && spec().agentsPerArrival.isConstant() &&
-                   spec().agentsPerArrival(*this) == 1);
+        comeSingly_ =
+            timetable_->columns.empty() && spec().agentsPerArrival.isConstant() && spec().agentsPerArrival(*this) == 1;
+        allowQuiet(comeSingly_ && !spec().onDemand && !spec().onAtExit && !spec().onExit &&
+                   spec().agentType.agentType == nullptr);
     }
 
     void leaving(Agent& agent) override {
@@ -252,24 +253,26 @@ private:
     }
 
     [[gnu::always_inline]] void emit() {
-        if (!quiet(out.hindrance()) || rarely(!out.agents.empty())) return arriveInStore();
+        if (!quiet(out.hindrance()) || rarely(!out.agents.empty())) return comeSingly_ ? arriveOne({}) : arriveInFull();
         countExit();
         wait_.addZero();
         Input::deliver(out.forward(), context().createFlowing());
     }
 
-    [[gnu::noinline, gnu::flatten]] void arriveInStore() {
+    [[gnu::noinline, gnu::flatten]] void arriveOne(std::span<const Setting> settings) {
+        Agent& agent = create(settings);
+        store(agent, inside);
+        sendNow(agent, out);
+    }
+
+    [[gnu::noinline, gnu::flatten]] void arriveInFull() {
         settings_.clear();
         for (const auto& [slot, column] : timetable_->columns) {
             const Value& cell = column->cells[timetable_->rows[next_ - 1]];
             if (!cell.isNull()) settings_.push_back({slot, cell});
         }
         const auto count = static_cast<std::int64_t>(spec().agentsPerArrival(*this));
-        if (count == 1) {
-            Agent& agent = create(settings_);
-            store(agent, inside);
-            return sendNow(agent, out);
-        }
+        if (count == 1) return arriveOne(settings_);
         for (std::int64_t made = 0; made < count; ++made) store(create(settings_), out.agents);
         if (count > 0) out.request();
     }
@@ -303,6 +306,7 @@ private:
 
     std::int64_t remaining_ = 0;
     bool demanded_ = false;
+    bool comeSingly_ = false;  ///< One at a time, and with no values from a table.
     Handler steady_{arriveSteadily, this};
     Ticket steadyTicket_ = Ticket::None;
     BulkStream gaps_;
