@@ -25,7 +25,7 @@ public:
     /// Cancelled events do not count.
     [[nodiscard]] std::size_t size() const { return size_; }
 
-    /// The time must be finite, and not before that of the last event popped. Returns `order`.
+    /// The time must be finite, and not negative. Returns `order`.
     [[gnu::always_inline]] std::uint64_t push(Instant instant, std::uint64_t order, Handler* handler,
                                               std::uint64_t payload) {
         // Every call here is the last thing done, which spares the common case a stack frame.

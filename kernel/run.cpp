@@ -244,7 +244,7 @@ void Run::madeProgress() {
 }
 
 [[gnu::noinline]] void Run::reviewSteps(const Block& block) {
-    stepsLeft_ = guard_.review(block, tree_->living() + queue_.size());
+    stepsLeft_ = guard_.review(block, tree_->living() + timeouts_.pendingEvents());
 }
 
 double Run::firstCrossing(const std::function<void()>& evaluate, double horizon) {

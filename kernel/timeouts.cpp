@@ -10,11 +10,15 @@ Ticket Timeouts::addToNewRound(double now, Instant instant, std::uint64_t order,
                                std::uint64_t payload) {
     constexpr double fewest = 1000;
     constexpr double margin = 1.25;
+    const auto pending = static_cast<double>(pendingEvents());
     leftInRound_ = round;
     roundLength_ += (now - std::exchange(roundBegan_, now) - roundLength_) / 8;
-    const auto pending = static_cast<double>(queue_->size() + aside_);
+    // A loss fades as the pending events turn over, and then it is tried again.
+    gain_ -= gain_ * round / (2 * std::max(pending, fewest));
+    if (horizon_ != never) gain_ += std::popcount(bundles_[open_].pending);
+
     const double horizon = now + margin * (pending / round + 1) * roundLength_;
-    horizon_ = pending >= fewest && horizon > now ? instantOf(horizon) : never;
+    horizon_ = pending >= fewest && gain_ > -round && horizon > now ? instantOf(horizon) : never;
     if (horizon_ != never && (bundles_.empty() || bundles_[open_].pending != 0)) openBundle();
     return add(now, instant, order, handler, payload);
 }
@@ -45,6 +49,10 @@ void Timeouts::relieveFirst() {
     const std::size_t number = queue_->peek().payload;
     queue_->pop();
     Bundle& bundle = bundles_[number];
+    // Each was counted as a gain, and has cost about twice as much instead.
+    gain_ -= 3 * std::popcount(bundle.pending);
+    for (std::uint64_t rest = bundle.pending; rest != 0; rest &= rest - 1)
+        prefetch<0, 1>(std::bit_cast<const void*>(bundle.events[std::countr_zero(rest)].payload));
     for (; bundle.pending != 0; bundle.pending &= bundle.pending - 1, --aside_) {
         const Event& event = bundle.events[std::countr_zero(bundle.pending)];
         std::bit_cast<Agent*>(event.payload)->stay.ticket =

@@ -5,7 +5,6 @@
 // its timeouts, which puts in what is left of them if its time comes. So a wrong guess costs time and changes nothing.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "kernel/event_queue.hpp"
@@ -25,6 +24,9 @@ public:
         if (rarely(bundles_[open_].pending == 0)) return addWithDeputy(instant, order, handler, payload);
         return putAside(instant, order, handler, payload);
     }
+
+    /// All that are in the queue or put aside.
+    [[nodiscard]] std::size_t pendingEvents() const { return queue_->size() + aside_; }
 
     /// Unlike an order, such a ticket has no rank.
     static bool isAside(Ticket ticket) { return static_cast<std::uint64_t>(ticket) >> Event::rankShift == 0; }
@@ -67,13 +69,14 @@ private:
     void openBundle();
 
     int leftInRound_ = round;
-    Instant horizon_ = never;
+    Instant horizon_ = never;  ///< After a lull it may have passed, and then the deputy comes at once.
     std::size_t open_ = 0;
     std::size_t aside_ = 0;
     std::vector<Bundle> bundles_;
     EventQueue* queue_;
     double roundBegan_ = 0;
     double roundLength_ = 0;  ///< A moving mean.
+    double gain_ = 0;         ///< Of late, in the time saved by one that is never queued.
     std::vector<std::size_t> spare_;
     std::pmr::monotonic_buffer_resource memory_{HugePages::page, &HugePages::resource()};
 };

@@ -35,7 +35,7 @@ struct Event {
     static constexpr std::uint64_t tieUnit = 4;
     static constexpr std::uint64_t forAgent = 2;  ///< The payload is an Agent.
     static constexpr std::uint64_t inBackground = 1;
-    static constexpr std::uint64_t deputy = forAgent | inBackground;  ///< It is neither, and stands for some timeouts.
+    static constexpr std::uint64_t deputy = forAgent | inBackground;  ///< No other has both; see kernel/timeouts.hpp.
 
     static std::uint64_t marksOf(Rank rank) { return static_cast<std::uint64_t>(rank) << rankShift; }
     /// It is unique by itself.

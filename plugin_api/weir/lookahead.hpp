@@ -23,6 +23,8 @@ public:
 
     /// The agent is still in the line.
     [[gnu::always_inline]] void serves(const Agent& agent) {
+        // Where most give up, the hints lead nowhere.
+        Agent::prefetch(Chain<Agent>::beyond(*Chain<Agent>::beyond(agent)));
         const Agent* follower = agent.stay.follower;
         if (rarely(!recent_) || rarely(follower == nullptr)) return;
         prefetch<0, 128>(follower);

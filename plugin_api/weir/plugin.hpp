@@ -10,7 +10,7 @@
 namespace weir {
 
 /// Raised with every change to these headers that a compiled plugin could notice.
-inline constexpr std::uint32_t apiVersion = 1;
+inline constexpr std::uint32_t apiVersion = 2;
 
 /// The C++ library whose strings and containers cross the boundary.
 inline constexpr std::array<char, 28> libraryAbi {

@@ -24,7 +24,7 @@ public:
         return alike_ ? first_ : agent.attachments.find<Own>()->request;
     }
 
-    /// The agent must be in no other list, and have its timeout already.
+    /// The agent must be in no other list.
     void join(Agent& agent, std::span<const Need> needs, const Terms& terms, double length) {
         agent.stay.figure = terms.priority;
         agent.stay.due = std::bit_cast<double>(terms.turn);

@@ -120,7 +120,7 @@ void Pool::endShift() {
 void Pool::dispatch() { serveNext(*this); }
 
 void Pool::dispatchFirst() {
-    if (dispatch_.claimFirstMove()) answerFor([this] { dispatch(); });
+    if (dispatch_.claimFirstMove()) answerFor([this] { context().step(*this), dispatch(); });
 }
 
 [[gnu::flatten]] bool Pool::request(Lease& lease, Block& client, double quantity, double priority) {

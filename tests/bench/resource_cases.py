@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cases import COUNT, MANY, RANKED, SERVE, Case, alone_and_crowded, block, flow
+from cases import COUNT, MANY, RANKED, SERVE, Case, alone_and_crowded, block, crowded, flow
 from timing import Json
 
 STATIONS = 20
@@ -19,6 +19,8 @@ def one_server() -> Iterator[Case]:
     yield from alone_and_crowded("Service with priorities", service(priority=RANKED), way)
     yield from alone_and_crowded("Service with preemption", service(priority=RANKED, preempt=True), way)
     yield from alone_and_crowded("Service with reneging", service(), way, patient="w")
+    impatient = service(timeout=f"exponential(mean={MANY // 9})")
+    yield Case("Service where most of 100,000 give up", crowded(impatient, way, "w.outTimeout -> k", rate=10))
     apart = {"w": block("Seize", pool="p"), "d": block("Delay", delayTime=SERVE), "r": block("Release")}
     yield from alone_and_crowded("Seize, Delay and Release", service() | apart, "s -> w -> d -> r -> k")
     sets = block("Service", delayTime="exponential(mean=2)", resourceSets=[[{"pool": "p"}], [{"pool": "o"}]])

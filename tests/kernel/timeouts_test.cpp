@@ -75,6 +75,18 @@ TEST(Timeouts, MostOfAPatientCrowdsNeverEnterTheQueue) {
     crowd.runUntil(infinity);
 }
 
+TEST(Timeouts, FewArePutAsideWhileAllExpire) {
+    Random random(1);
+    Crowd crowd;
+    constexpr int rounds = 1500;
+    for (int tick = 0; tick < 64 * rounds; ++tick) {
+        crowd.runUntil(tick);
+        crowd.join(-length * std::log1p(-random.uniform()));
+    }
+    // Nearly every round has one that lies beyond the horizon.
+    EXPECT_LT(crowd.relieved, rounds / 3);
+}
+
 TEST(Timeouts, ComeInOrderWhenServiceIsErratic) {
     for (Key seed = 0; seed < 6; ++seed) {
         SCOPED_TRACE(concat("seed ", seed));
