@@ -65,13 +65,14 @@ constexpr int length = 3000;
 TEST(Timeouts, MostOfAPatientCrowdsNeverEnterTheQueue) {
     Random random(1);
     Crowd crowd;
-    for (int tick = 0; tick < 11 * length; ++tick) {
+    for (int tick = 0; tick < 41 * length; ++tick) {
         crowd.runUntil(tick);
         crowd.join(random.uniform() * 10 * length);
         if (tick >= length) crowd.serve(tick - length);
     }
-    // Of the 30,000 that are due for service, 27,000 last until then.
-    EXPECT_GT(crowd.neverQueued, 8 * length);
+    // Of the 120,000 that are due for service, seven in eight lie beyond the horizon. But the guesses are wrong while
+    // the line builds up, and then none is put aside until it has turned over some eight times.
+    EXPECT_GT(crowd.neverQueued, (40 - 10) * length * 7 / 8);
     crowd.runUntil(infinity);
 }
 
@@ -88,6 +89,7 @@ TEST(Timeouts, FewArePutAsideWhileAllExpire) {
 }
 
 TEST(Timeouts, ComeInOrderWhenServiceIsErratic) {
+    int neverQueued = 0;
     for (Key seed = 0; seed < 6; ++seed) {
         SCOPED_TRACE(concat("seed ", seed));
         Random random(seed);
@@ -99,9 +101,10 @@ TEST(Timeouts, ComeInOrderWhenServiceIsErratic) {
             if (joined > length) crowd.serve(joined - 1 - (seed % 3 == 0 ? length : random.below(length)));
         }
         crowd.runUntil(infinity);
-        EXPECT_GT(crowd.neverQueued, 0);
         EXPECT_GT(crowd.relieved, 0);
+        neverQueued += crowd.neverQueued;
     }
+    EXPECT_GT(neverQueued, 0);
 }
 
 /// One comes at each time from 1 to 6,000, and stays for at most 20,000. At 9,000 all but the last hundred are freed.

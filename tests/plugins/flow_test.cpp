@@ -213,5 +213,26 @@ TEST(Delay, ANegativeDrawFailsTheRunOnlyWhenItIsUsed) {
     EXPECT_EQ(resultOf(model(concat(culprit - 1))).output("n"), culprit - 1);
 }
 
+TEST(SelectOutputN, GivesNarrowExitsTheirShareAndEmptyOnesNothing) {
+    const std::vector<double> shares{0, 0.5, 0.001, 0, 0.002, 0.497, 0};
+    constexpr double count = 200'000;
+    std::string probabilities;
+    std::string sinks;
+    std::string connections;
+    for (std::size_t exit = 1; exit <= shares.size(); ++exit) {
+        probabilities += concat(exit > 1 ? ", " : "", shares[exit - 1]);
+        sinks += concat(R"(, "k)", exit, R"(": {"type": "Sink"})");
+        connections += concat(R"(, "o.out)", exit, " -> k", exit, "\"");
+    }
+    const RunResult result = resultOf(concat(R"("blocks": {"s": {"type": "Source", "rate": 1, "maxArrivals": )", count,
+                                             R"(}, "o": {"type": "SelectOutputN", "probabilities": [)", probabilities,
+                                             "]}", sinks, R"(}, "connections": ["s -> o")", connections, "]"));
+    for (std::size_t exit = 1; exit <= shares.size(); ++exit) {
+        const double share = shares[exit - 1];
+        EXPECT_NEAR(result.figure(concat("k", exit), "count"), share * count,
+                    4 * std::sqrt(share * (1 - share) * count));
+    }
+}
+
 }  // namespace
 }  // namespace weir::test
