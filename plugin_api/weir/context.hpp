@@ -69,10 +69,11 @@ public:
     [[gnu::always_inline]] Ticket schedule(Handler& handler, double time, std::uint64_t payload, Rank rank) {
         return scheduleMarked(handler, time, payload, Event::marksOf(rank));
     }
-    /// The payload is the agent's address. With many events, the agent and its neighbours are fetched in good time.
-    [[gnu::always_inline]] Ticket scheduleFor(Agent& agent, Handler& handler, double time, Rank rank) {
+    /// At Rank::Ordinary, and with the agent's address as the payload. With many events, the agent and its neighbours
+    /// are fetched in good time.
+    [[gnu::always_inline]] Ticket scheduleFor(Agent& agent, Handler& handler, double time) {
         return scheduleMarked(handler, time, std::bit_cast<std::uint64_t>(&agent),
-                              Event::marksOf(rank) | Event::forAgent);
+                              Event::marksOf(Rank::Ordinary) | Event::forAgent);
     }
     /// The same at Rank::GiveUp, and quicker if most such events are cancelled. The ticket must go into the agent's
     /// stay, where the run may replace it.

@@ -73,9 +73,9 @@ public:
                    &block} {}
 
     /// The agent must have no pending event.
-    void startIn(Context& context, Agent& agent, double delay, Rank rank = Rank::Ordinary) {
+    void startIn(Context& context, Agent& agent, double delay) {
         agent.stay.due = context.now() + delay;
-        agent.stay.ticket = context.scheduleFor(agent, handler_, agent.stay.due, rank);
+        agent.stay.ticket = context.scheduleFor(agent, handler_, agent.stay.due);
     }
     /// The same for the end of its patience.
     void startTimeout(Context& context, Agent& agent, double patience) {

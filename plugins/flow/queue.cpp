@@ -45,7 +45,7 @@ public:
             return takeWithRules(agent);
         }
         shelve(agent, out.agents);
-        return rarely(size() > longLine) ? joinLongLine(agent, 0) : nullptr;
+        return rarely(size() > longLine) ? joinLongLine(agent) : nullptr;
     }
 
     Agent* handOver(Output& /*output*/) override {
@@ -94,11 +94,11 @@ private:
         Input* next = spec().queuing == Queuing::Fifo ? sendOn(agent, out) : placeAndOffer(agent, priority);
         if (next != nullptr) return next;
         startTimeout(agent, patience);
-        return size() > longLine && spec().queuing != Queuing::Lifo ? joinLongLine(agent, priority) : nullptr;
+        return size() > longLine && spec().queuing != Queuing::Lifo ? joinLongLine(agent) : nullptr;
     }
 
-    [[gnu::noinline]] Input* joinLongLine(Agent& agent, double priority) {
-        ranking_ ? lookahead_.joins(agent, priority) : lookahead_.joins(agent);
+    [[gnu::noinline]] Input* joinLongLine(Agent& agent) {
+        ranking_ ? lookahead_.joins(agent, priorityOf(agent)) : lookahead_.joins(agent);
         return nullptr;
     }
 

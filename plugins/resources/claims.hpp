@@ -91,7 +91,7 @@ struct Request : Link, Terms {
     explicit Request(const Terms& terms) { adopt(terms); }  // NOLINT(*-member-init): adopt() sets them
     static Precedence precedenceOf(const Request& request) { return {request.priority, request.turn}; }
 
-    /// Field by field: a wide copy of what has just been written in pieces stalls the processor.
+    /// These two go field by field: a wide copy of what has just been written in pieces stalls the processor.
     void setPrecedence(const Precedence& other) { priority = other.priority, turn = other.turn; }
     void adopt(const Terms& terms) {
         setPrecedence(terms);
